@@ -12,6 +12,7 @@ import click
 
 import scm
 from scm.errors import InputError
+from scm.remedies import use_syntax
 
 _COMMANDS_BY_SECTION = {
     "Predict": ("init", "simulate", "trace", "sweep"),
@@ -54,7 +55,8 @@ class _LazyGroup(click.Group):
         log.addHandler(handler)
         log.setLevel(logging.INFO)
         try:
-            return super().invoke(context)
+            with use_syntax("command"):
+                return super().invoke(context)
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             context.exit(_EXIT_INVALID_INPUT)

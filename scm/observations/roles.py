@@ -121,6 +121,8 @@ class Roles:
         columns = table.frame.columns.tolist()
         if name := self._named_columns.get(role):
             return [name] if name in columns else [c for c in columns if normalize_header(c) == normalize_header(name)]
+        if (format_column := table.format_columns.get(role)) in columns:
+            return [format_column]
         assigned = {
             normalize_header(name) for other, name in self._named_columns.items() if other != "correct_response"
         }

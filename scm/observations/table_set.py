@@ -45,6 +45,9 @@ class TableSet:
                     mask |= is_match == (option == "exclude")
         self._remove_masked_rows("Excluded on request", is_excluded, report_empty_files=False)
         self.remove_rows(lambda table: {"Not a response": table.frame.index.isin(table.event_rows)})
+        self.remove_rows(
+            lambda table: {step: table.frame.index.isin(rows) for step, rows in table.invalid_rows.items()}
+        )
 
     def remove_practice(self) -> None:
         if self.options.keep_practice or self.roles.is_declared_absent("practice"):

@@ -1,7 +1,7 @@
 """A table of human data, with the row and column metadata of its file format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,10 @@ class DataTable(Table):
     ignored_columns: frozenset[str] = frozenset()  # excluded from role detection; --column can select them
     event_rows: tuple[int, ...] = ()  # row numbers of non-response events
     logs_frames: bool = False  # one row per display frame instead of per trial
+    # The column that the file format defines for a role. It takes precedence over headers; --column overrides it.
+    format_columns: Mapping[str, str] = field(default_factory=dict)
+    # Row numbers of responses that the program marked as unusable, by the name of their step in cleaning.csv.
+    invalid_rows: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
 
     def select_rows(self, is_selected: np.ndarray) -> Self:
         return self if is_selected.all() else replace(self, frame=self.frame[is_selected])
