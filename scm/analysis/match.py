@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scm.analysis.strings import append_results, build_argument_table, extract_strings, read_string_table
+from scm.columns.strings import check_rows
 from scm.errors import InputError, format_suggestion
 from scm.io.results import ResultTable
 from scm.io.tables import TableSource
@@ -17,7 +18,6 @@ from scm.models.spatial.coding import NO_PHASE, NO_RECEIVER, build_closeness_tab
 from scm.models.spatial.match import compute_spatial_matches
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.presets import resolve_parameters
-from scm.stimuli.columns import check_rows
 
 
 def match(

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from scm.columns.roles import list_usual_headers
+from scm.columns.strings import check_rows, find_role_column, normalize_strings, read_strings
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.tables import Table, TableSource, read_table
 from scm.lexicon.words import Lexicon, normalize_string
-from scm.stimuli.columns import ROLE_ALIASES, check_rows, find_role_column, normalize_strings, read_strings
 
 _ROLES = ("prime", "target")
 
@@ -20,7 +21,7 @@ def read_string_table(source: TableSource, columns: Mapping[str, str]) -> Table:
     for role in columns:
         if role not in _ROLES:
             raise InputError(f"There is no role '{role}'. {format_suggestion(role, _ROLES)}")
-    return read_table(source, [*ROLE_ALIASES["prime"], *ROLE_ALIASES["target"], *columns.values()])
+    return read_table(source, [*list_usual_headers(["prime"]), *list_usual_headers(["target"]), *columns.values()])
 
 
 def extract_strings(
@@ -28,7 +29,7 @@ def extract_strings(
 ) -> list[str]:
     """The normalized strings of a role's column; empty if an optional column is absent."""
     hint = f"Name it with --column {role}=NAME."
-    column = find_role_column(table, role, columns.get(role), hint)
+    column = find_role_column(table, role, columns.get(role))
     if column is None:
         if required:
             raise InputError(

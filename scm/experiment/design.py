@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from scm.columns.roles import list_usual_headers
 from scm.errors import InputError
 from scm.experiment.letter_similarity import format_letter_similarity, load_letter_similarity
 from scm.experiment.priming import CellAnalysis, resolve_controls
@@ -21,7 +22,6 @@ from scm.lexicon.words import Lexicon
 from scm.models.base import Context, Model
 from scm.models.registry import create_model
 from scm.models.tasks import Task
-from scm.stimuli.columns import ROLE_ALIASES
 from scm.stimuli.selection import draw_stimuli
 
 Experiment: TypeAlias = str | Path | Mapping[str, Any]
@@ -163,7 +163,7 @@ def _read_tables(
     paths = [entry for entry in sources if isinstance(entry, Path)]
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError(f"{source}: stimuli: list each file once.")
-    expected_names = [*ROLE_ALIASES["target"], *ROLE_ALIASES["prime"], *spec.columns.get_names()]
+    expected_names = [*list_usual_headers(["target"]), *list_usual_headers(["prime"]), *spec.columns.get_names()]
     tables = [read_table(entry, expected_names, sheet=spec.sheet) for entry in sources]
     if len(tables) == 1:
         return tables, paths

@@ -12,7 +12,6 @@ from scm.experiment.spec import DEFAULT_SOA, SWITCH_VALUES, ExperimentSpec
 from scm.io.layout import normalize_header
 from scm.io.numbers import MISSING, is_numeric_text, round_to_cycles
 from scm.io.tables import Table
-from scm.stimuli.columns import get_named_column
 from scm.stimuli.lists import check_trial_count
 
 log = logging.getLogger(__name__)
@@ -55,7 +54,7 @@ def add_soa(trials: pd.DataFrame, table: Table, spec: ExperimentSpec) -> tuple[p
 
 def _find_timing_column(table: Table, role: str, name: str | None) -> str | None:
     if name:
-        return get_named_column(table, name)
+        return None if name.lower() == "none" else table.get_column(name)
     names = _match_headers(table, role)
     if len(names) > 1:  # `mask` may hold the symbols, beside `mask_duration`
         names = [name for name in names if table.frame[name].head(100).map(is_numeric_text).any()] or names

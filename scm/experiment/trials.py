@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from scm.columns.labels import merge_labels
+from scm.columns.strings import check_rows, find_role_column, read_strings
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.spec import TIMING_KEYS, ExperimentSpec
 from scm.experiment.timing import add_soa
 from scm.io.tables import Table
 from scm.lexicon.words import Lexicon
 from scm.models.base import Model
-from scm.stimuli.columns import check_rows, find_role_column, merge_labels, read_strings
 from scm.stimuli.conditions import check_pooled_conditions
 from scm.stimuli.lexicality import find_words
 from scm.stimuli.lists import check_trial_count, read_stimuli

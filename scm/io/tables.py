@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -37,6 +37,9 @@ class Table:
     raw_numbers: pd.DataFrame | None = None  # a DataFrame's numeric columns, unconverted
     hidden_columns: Collection[str] = ()  # of a worksheet; used only where the user names them
     encoding: str | None = None  # of a text file
+    ignored_columns: frozenset[str] = frozenset()  # their headers select no role; the user can still name them
+    # The column that the file format defines for a role. It takes precedence over headers, but not over the user.
+    format_columns: Mapping[str, str] = field(default_factory=dict)
 
     def to_typed_frame(self) -> pd.DataFrame:
         """Return `frame` with the original numeric columns restored, for copying into results."""

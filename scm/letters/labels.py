@@ -1,4 +1,4 @@
-"""Character labels in tables: the columns that hold them, and their cells."""
+"""Character labels in tables."""
 
 import re
 
@@ -7,17 +7,7 @@ import numpy as np
 from scm.io.numbers import MISSING
 from scm.io.tables import Table
 
-_STEMS = ("char", "character", "letter", "stim", "stimulus", "symbol", "item")
 _INTEGER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")  # a column of digits that was saved as floats
-
-
-def _list_column_names(number: str, letter: str, *words: str) -> list[str]:
-    suffixed = [stem + suffix for stem in _STEMS for suffix in (number, letter, *words)]
-    return [*words, *suffixed, *(word + stem for stem in _STEMS for word in words)]
-
-
-CHAR1_COLUMNS = _list_column_names("1", "a", "left", "first")
-CHAR2_COLUMNS = _list_column_names("2", "b", "right", "second")
 
 
 def parse_label(cell: str) -> str:

@@ -10,20 +10,21 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import list_usual_headers
 from scm.errors import InputError, format_list
 from scm.io.numbers import MISSING, is_numeric_text, parse_numbers
 from scm.io.tables import Table, TableSource, read_table
 from scm.io.text import read_bytes
 from scm.letters import limits
 from scm.letters.distances import is_distance_matrix
-from scm.letters.labels import CHAR1_COLUMNS, CHAR2_COLUMNS, parse_label, parse_labels
+from scm.letters.labels import parse_label, parse_labels
 from scm.letters.pairs import PairMatrix, Pairs, encode_pairs
 from scm.limits import TABLE_BYTES
 
 log = logging.getLogger(__name__)
 
-_CHAR1_NAMES = (*CHAR1_COLUMNS, "shown", "prime")
-_CHAR2_NAMES = (*CHAR2_COLUMNS, "expected", "target")
+_CHAR1_NAMES = (*list_usual_headers(["char1"]), "shown", "prime")
+_CHAR2_NAMES = (*list_usual_headers(["char2"]), "expected", "target")
 _UNNAMED_COLUMN = re.compile(r"column \d+")  # as `read_table` names it
 _PLAIN_HEADER = re.compile(r"\w*([,;\t])[^\W_](\1[^\W_])+")
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from scm.columns.selection import Roles
 from scm.errors import InputError, format_list
 from scm.observations import cells
 from scm.observations.formats.table import DataTable
-from scm.observations.roles import Roles
 
 _FRACTION_PATTERN = r"0?[.,]\d*[1-9]\d*"
 

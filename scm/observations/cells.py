@@ -11,7 +11,6 @@ from scm.io.numbers import MISSING, parse_numbers
 from scm.io.tables import Table
 from scm.letters.labels import parse_label
 
-_STIMULUS_ROLES = ("char1", "char2", "pair", "target")  # `null` and `?` are stimuli
 _TRUE_STRINGS = ("1", "true", "t", "yes", "y", "wahr", "vrai", "waar", "verdadero")
 _FALSE_STRINGS = ("0", "false", "f", "no", "n", "falsch", "faux", "onwaar", "falso")
 _BOOLEANS = dict.fromkeys(_TRUE_STRINGS, 1.0) | dict.fromkeys(_FALSE_STRINGS, 0.0) | dict.fromkeys(MISSING, np.nan)
@@ -19,12 +18,6 @@ _ACCURACY_FLAGS = _BOOLEANS | {"correct": 1.0} | dict.fromkeys(("incorrect", "wr
 _INTEGER_AS_DECIMAL = re.compile(r"(-?\d+)[.,]0+")
 _LIST_PATTERN = re.compile(r"\[\s*'?([^\[\],']+)'?(, .*)?\]")  # PsychoPy's list of all keys; the first is used
 _HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-
-
-def is_blank_column(table: Table, column: str, role: str) -> bool:
-    """E-Prime logs a time of 0 for an object that takes no response."""
-    blank_values = MISSING | {"0"} if role == "rt" else {""} if role in _STIMULUS_ROLES else MISSING
-    return all(cell.casefold() in blank_values for cell in table.frame[column].to_numpy())
 
 
 def strip_decimal_zeros(cell: str) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import PAIR_ROLES, TRIAL_ROLES
+from scm.columns.selection import Roles
 from scm.errors import InputError, format_list
 from scm.io.tables import TableSource
 from scm.letters.labels import parse_labels
@@ -18,7 +20,6 @@ from scm.observations.dataset import Observations
 from scm.observations.formats.table import DataTable
 from scm.observations.options import TRIAL_OPTIONS, ObservationSpec
 from scm.observations.parsing import parse_observations
-from scm.observations.roles import PAIR_ROLES, TRIAL_ROLES, Roles
 from scm.observations.table_set import TableSet
 
 PAPER_CHARACTERS = string.ascii_uppercase.replace("O", "") + "123456789"

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import TRIAL_ROLES
+from scm.columns.selection import Roles
 from scm.errors import InputError, format_list
 from scm.letters.labels import parse_label
 from scm.observations import accuracy, cells, cleaning
 from scm.observations.dataset import MEASURES, Kind, Observations
 from scm.observations.formats.table import DataTable
 from scm.observations.options import TRIAL_OPTIONS
-from scm.observations.roles import TRIAL_ROLES, Roles
 from scm.observations.table_set import TableSet
 
 log = logging.getLogger(__name__)

@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 
+from scm.columns.roles import PAIR_ROLES, strip_qualifier
+from scm.columns.selection import Roles
 from scm.errors import InputError
 from scm.io.layout import normalize_header
 from scm.letters.labels import parse_label
 from scm.observations import cells
 from scm.observations.formats.table import DataTable
-from scm.observations.roles import PAIR_ROLES, Roles, strip_qualifier
 
 _PRACTICE = re.compile(r"prac(?!ti[cs](ed|al))|warm.?up", re.I)  # "unpractised" is a condition
 _NOT_PRACTICE = re.compile(r"(no[nt]?|post|after|without)[\W_]?(prac|warm)", re.I)

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scm.columns.labels import LEXICALITY_LABELS, parse_lexicality
+from scm.columns.roles import LABEL_ROLES, SUMMARY_ROLES, TRIAL_ROLES
+from scm.columns.selection import Roles
 from scm.errors import InputError
 from scm.io.numbers import round_to_cycles
 from scm.io.tables import TableSource
 from scm.letters.labels import parse_label
-from scm.lexicon.status import LABELS, parse_lexicality
 from scm.lexicon.words import normalize_string
 from scm.observations import cells
 from scm.observations.dataset import Kind, Observations
 from scm.observations.formats.table import DataTable
 from scm.observations.options import ObservationSpec
 from scm.observations.parsing import parse_observations
-from scm.observations.roles import LABEL_ROLES, SUMMARY_ROLES, TRIAL_ROLES, Roles
 from scm.observations.table_set import TableSet
 
 _NON_NULL_ROLES = ("condition", "lexicality", "correct", "correct_response")  # never missing in a trial row
@@ -42,7 +43,9 @@ def read_observations(
     `prefer_effects` applies to a table of conditions that has both times and effects.
     """
     options = options if isinstance(options, ObservationSpec) else ObservationSpec.parse(options or {}, "The options")
-    roles = Roles((*LABEL_ROLES, *TRIAL_ROLES, *SUMMARY_ROLES), options.columns, aliases)
+    roles = Roles(
+        (*LABEL_ROLES, *TRIAL_ROLES, *SUMMARY_ROLES), options.columns, {"soa": "prime_duration", **(aliases or {})}
+    )
     data = TableSet(source, roles, options)
     kind = _detect_contrast_kind(data, prefer_effects)
     data.apply_filters()
@@ -107,7 +110,7 @@ def _parse_key(
         return np.where(_find_missing_stimuli(table, column, roles), "", table.map_cells(column, parse_stimulus))
     if role != "lexicality":
         return table.map_cells(column, cells.strip_decimal_zeros)
-    labels = table.map_cells(column, lambda cell: LABELS.get(parse_lexicality(cell), ""))
+    labels = table.map_cells(column, lambda cell: LEXICALITY_LABELS.get(parse_lexicality(cell), ""))
     if (is_invalid := (labels == "") & (table.map_cells(column, parse_label) != "")).any():
         raise InputError(
             f"{table.format_location(int(is_invalid.argmax()), column)} is neither word nor nonword. "

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scm.columns.selection import Roles, is_blank_column
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.layout import format_cell
 from scm.io.tables import TableSource
@@ -17,7 +18,6 @@ from scm.observations.cleaning import CleaningLog
 from scm.observations.formats.table import DataTable
 from scm.observations.options import ObservationSpec
 from scm.observations.practice import find_practice_markers
-from scm.observations.roles import Roles
 from scm.observations.sources import is_directory, load_sources
 
 log = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ class TableSet:
             log.warning("%s: files without trials are left out: %s.", self.source, format_list(names, len(names)))
 
     def _has_values(self, table: DataTable, role: str) -> bool:
-        return any(not cells.is_blank_column(table, column, role) for column in self.roles.list_candidates(table, role))
+        return any(not is_blank_column(table, column, role) for column in self.roles.list_candidates(table, role))
 
     def _remove_masked_rows(self, step: str, masks: Sequence[np.ndarray], report_empty_files: bool = True) -> None:
         self.cleaning.record(step, sum(int(mask.sum()) for mask in masks))

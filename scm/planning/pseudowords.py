@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
+from scm.columns.roles import list_usual_headers
+from scm.columns.strings import check_rows, find_role_column, read_strings
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
 from scm.io.results import ResultTable
@@ -17,7 +19,6 @@ from scm.io.tables import Table, TableSource, read_table
 from scm.lexicon.frequency_columns import WORD_NAMES
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon, is_letters
-from scm.stimuli.columns import ROLE_ALIASES, check_rows, find_role_column, read_strings
 from scm.stimuli.pseudowords import generate_pseudowords
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 MAX_COUNT = 1_000
 MAX_ROW_COUNT = 100_000
 
-_SOURCE_NAMES = (*ROLE_ALIASES["target"], *WORD_NAMES, "source")
+_SOURCE_NAMES = (*list_usual_headers(["target"]), *WORD_NAMES, "source")
 _COLUMN_HINT = "Name it with --column NAME."
 
 
@@ -104,9 +105,7 @@ def _load_source_table(words: Any, file: TableSource | None, column: str | None)
         return replace(table, frame=pd.concat([first_row, table.frame]).set_axis(["word"], axis=1)), "word"
     if table.frame.shape[1] == 1:
         return table, header
-    column = find_role_column(table, "target", None, _COLUMN_HINT) or table.find_column(
-        "the word", _SOURCE_NAMES, _COLUMN_HINT
-    )
+    column = find_role_column(table, "target", None) or table.find_column("the word", _SOURCE_NAMES, _COLUMN_HINT)
     if not column:
         raise InputError(f"{table.source}: which of {format_list(table.frame.columns)} holds the words? {_COLUMN_HINT}")
     return table, column

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import is_role_header
+from scm.columns.strings import check_rows
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
 from scm.io.tables import Table
-from scm.stimuli.columns import ROLE_ALIASES, check_rows, get_named_column
 from scm.stimuli.spec import ListSpec
 
 log = logging.getLogger(__name__)
@@ -39,8 +40,8 @@ _RELATED_SIMILARITY, _UNRELATED_SIMILARITY = 0.65, 0.4  # normalized indel simil
 def find_condition_column(table: Table, spec: ListSpec, candidates: Collection[str], has_primes: bool) -> str | None:
     """The column that `columns` names; or else one of `candidates` with a known header; or else with known labels."""
     if spec.columns.condition:
-        return get_named_column(table, spec.columns.condition)
-    named_columns = [name for name in candidates if matches_header(name, ROLE_ALIASES["condition"])]
+        return table.get_column(spec.columns.condition) if spec.columns.has_name("condition") else None
+    named_columns = [name for name in candidates if is_role_header(name, "condition")]
     named_columns.sort(key=lambda name: not matches_header(name, ["condition"]))
     matches = [name for name in named_columns if not matches_header(name, spec.by)]
     if has_primes and not matches:
@@ -103,7 +104,7 @@ def check_unused_condition_column(table: Table, spec: ListSpec, prime_types: Col
     used_names = [*spec.by, *prime_types, spec.columns.lexicality or ""]
     for name in table.frame.columns:
         is_named = matches_header(name, [spec.columns.condition or ""])
-        if not is_named and (not matches_header(name, ROLE_ALIASES["condition"]) or matches_header(name, used_names)):
+        if not is_named and (not is_role_header(name, "condition") or matches_header(name, used_names)):
             continue
         if is_named or _has_relatedness_labels(table.frame[name], prime_types):
             raise InputError(
@@ -144,7 +145,7 @@ def check_pooled_conditions(
 
 
 def _splits_conditions(trials: pd.DataFrame, cell_codes: np.ndarray, name: str, has_control: bool) -> bool:
-    is_named = matches_header(name, [*ROLE_ALIASES["condition"], *_AMBIGUOUS_NAMES * (not has_control)])
+    is_named = is_role_header(name, "condition") or matches_header(name, _AMBIGUOUS_NAMES * (not has_control))
     if not is_named and trials[name].nunique() > min(max(len(trials) // 2, 2), _MAX_LABEL_COUNT):
         return False
     frame = trials[["target", "prime"]].assign(cell=cell_codes, label=trials[name].astype(str).str.casefold())

@@ -5,11 +5,11 @@ import logging
 import numpy as np
 import pandas as pd
 
+from scm.columns.labels import parse_lexicality
+from scm.columns.strings import find_role_column, read_labels
 from scm.errors import InputError, format_list
 from scm.io.tables import Table
-from scm.lexicon.status import parse_lexicality
 from scm.lexicon.words import Lexicon
-from scm.stimuli.columns import find_role_column, read_labels
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from scm import limits
+from scm.columns.strings import check_rows, find_role_column, read_labels, read_primes, read_targets
 from scm.errors import InputError, format_list
 from scm.io.numbers import is_numeric_text
 from scm.io.tables import Table
 from scm.lexicon.words import Lexicon
-from scm.stimuli.columns import check_rows, find_role_column, read_labels, read_primes, read_targets
 from scm.stimuli.conditions import check_blank_primes, check_unused_condition_column, find_condition_column
 from scm.stimuli.primes import Item, PrimeMaker, PrimeTypes, has_letter_positions
 from scm.stimuli.spec import ListSpec

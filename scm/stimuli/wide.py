@@ -2,15 +2,16 @@
 
 import logging
 import re
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from scm.columns.labels import parse_lexicality
+from scm.columns.roles import is_role_header, is_tentative_header
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
+from scm.io.numbers import is_numeric_text
 from scm.io.tables import Table
-from scm.stimuli.columns import ROLE_ALIASES
 from scm.stimuli.conditions import CONTROL_ALIASES
 from scm.stimuli.spec import ListSpec
 
@@ -30,12 +31,15 @@ def find_prime_columns(
     if "primes" in spec.columns.model_fields_set:
         return list(dict.fromkeys(map(table.get_column, spec.columns.primes)))
     sample, targets = table.frame.head(_SAMPLE_ROW_COUNT), targets[:_SAMPLE_ROW_COUNT]
-    if prime_column and (spec.columns.prime or any(matches_header(name, ROLE_ALIASES["condition"]) for name in sample)):
+    if prime_column and (spec.columns.prime or any(_is_condition_column(sample[name]) for name in sample)):
         return []
     controls = [*spec.get_control_names(), *CONTROL_ALIASES]
-    role_names = chain(*(ROLE_ALIASES[role] for role in ("condition", "lexicality", "reference")))
-    excluded_names = [target_column, *spec.by, *spec.columns.get_names(), *role_names]
-    candidates = [name for name in sample if not matches_header(name, excluded_names)]
+    excluded_names = [target_column, *spec.by, *spec.columns.get_names()]
+    candidates = [
+        name
+        for name in sample
+        if not (matches_header(name, excluded_names) or _is_condition_column(sample[name]) or _has_other_role(name))
+    ]
     # As in `target, prime, control`, the column `prime` may be one of several.
     other_prime_columns = [
         name
@@ -63,6 +67,22 @@ def find_prime_columns(
     if (similar_columns and not spec.primes) or any("prime" in name.lower() for name in columns):
         raise InputError(f"{table.source}: {format_list(columns, 40)} may or may not hold primes. {_HINT}")
     return []
+
+
+def _is_condition_column(cells: pd.Series) -> bool:
+    """The header `related` names a condition if it has flags, and a prime type if it has letter strings."""
+    name = str(cells.name)
+    if matches_header(name, ["related"]):
+        return all(is_numeric_text(cell) or parse_lexicality(cell) is not None for cell in cells.unique())
+    return is_role_header(name, "condition")
+
+
+def _has_other_role(name: str) -> bool:
+    return (
+        is_role_header(name, "reference")
+        or is_role_header(name, "lexicality")
+        or is_tentative_header(name, "lexicality")
+    )
 
 
 def _is_prime_candidate(cells: pd.Series, targets: np.ndarray, is_control: bool) -> bool:

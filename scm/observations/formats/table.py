@@ -12,11 +12,8 @@ from scm.io.tables import Table
 
 @dataclass(frozen=True)
 class DataTable(Table):
-    ignored_columns: frozenset[str] = frozenset()  # excluded from role detection; --column can select them
     event_rows: tuple[int, ...] = ()  # row numbers of non-response events
     logs_frames: bool = False  # one row per display frame instead of per trial
-    # The column that the file format defines for a role. It takes precedence over headers; --column overrides it.
-    format_columns: Mapping[str, str] = field(default_factory=dict)
     # Row numbers of responses that the program marked as unusable, by the name of their step in cleaning.csv.
     invalid_rows: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
 

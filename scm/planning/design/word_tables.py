@@ -9,18 +9,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import list_usual_headers
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.layout import normalize_header
 from scm.io.specs import resolve_spec_path
 from scm.io.tables import Table, read_table
 from scm.lexicon.words import Lexicon, is_letters
-from scm.stimuli.columns import ROLE_ALIASES
 from scm.stimuli.selection import Criterion
 from scm.stimuli.variables import VARIABLES, compute_variable
 
 log = logging.getLogger(__name__)
 
-_WORD_HEADERS = (*ROLE_ALIASES["target"], "item", "spelling", "ortho", "mot", "wort", "woord", "palabra", "parola")
+_WORD_HEADERS = (
+    *list_usual_headers(["target"]),
+    "item",
+    "spelling",
+    "ortho",
+    "mot",
+    "wort",
+    "woord",
+    "palabra",
+    "parola",
+)
 _BUILTIN_NAMES = {normalize_header(name): name for name in VARIABLES} | {"neighbours": "n"}
 _RESERVED_NAMES = ("target", "group", "lexicality", "set", "sublist", "source", "primes")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scm.columns.labels import LEXICALITY_LABELS
 from scm.errors import InputError
 from scm.io.specs import resolve_spec_path
-from scm.lexicon.status import LABELS
 from scm.lexicon.words import Lexicon
 from scm.observations.dataset import Observations
 from scm.observations.reader import read_observations
@@ -69,7 +69,7 @@ def _select_lexicality(observations: Observations, planned_trials: pd.DataFrame,
     if "lexicality" in rows:
         rows = rows[rows["lexicality"] == lexicality]
     else:
-        labels = {target: LABELS[target in lexicon.real_words] for target in rows["target"].unique()}
+        labels = {target: LEXICALITY_LABELS[target in lexicon.real_words] for target in rows["target"].unique()}
         is_selected = (rows["target"].map(labels) == lexicality) | rows["target"].isin(planned_trials["target"])
         if is_selected.mean() >= _MIN_LEXICALITY_FRACTION:
             rows = rows[is_selected]

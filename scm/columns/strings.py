@@ -1,32 +1,22 @@
-"""Find a stimulus list's columns by role, and read them as validated strings or labels."""
+"""Validated strings and labels from a column's cells."""
 
 import logging
 import re
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from scm import limits
+from scm.columns.labels import merge_labels
+from scm.columns.selection import Roles
 from scm.errors import InputError, format_list
 from scm.io.layout import BooleanText
 from scm.io.tables import Table
 from scm.io.text import LEGACY_ENCODING
-from scm.lexicon import status
-from scm.lexicon.words import Lexicon
-from scm.stimuli.spec import NO_COLUMN
 
 log = logging.getLogger(__name__)
-
-# For each role, its canonical name and then the aliases that apply in a file without that name.
-ROLE_ALIASES = {
-    "target": ("target", "targets", "target_word", "word", "words", "stimulus", "stimuli", "string"),
-    "prime": ("prime", "primes", "prime_word", "prime_string"),
-    "condition": ("condition", "conditions", "cond", "prime_type", "prime_condition", "prime_cond", "relatedness"),
-    "lexicality": status.COLUMN_NAMES,
-    "reference": ("reference", "references", "referent", "ref", "reference_word", "reference_string", "ref_word"),
-    "soa": ("soa", "prime_duration"),
-}
 
 _ERROR_VALUE = r"#(?:¿?[A-ZÀ-Ü_]{3,}[!?]|N/[ABD]|NV|DIV/0!|¡\w+(?:/0)?!)|Err:\d+"  # in any language of Excel
 _MISSING_VALUE_MARKERS = ("NA", "N/A", "n/a", "NaN", "<NA>", "-", "–", ".", "0")  # =B2 gives 0 if B2 is empty
@@ -45,24 +35,31 @@ _SUSPECT_LEGACY_CHARACTER = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Üß-ïñ-öø-
 _CONFUSABLE_ENCODINGS = ("mac_roman", "cp850", "cp1250")
 
 
-def find_role_column(table: Table, role: str, column_name: str | None, hint: str = "") -> str | None:
-    """The column named `column_name`, or else the one named by an alias of `role`. `hint` is for an ambiguity error."""
-    if column_name:
-        return get_named_column(table, column_name)
-    hint = hint or f"Name it with `columns: {{{role}: ...}}`."
-    return table.find_column(f"the {role}", [role], hint) or table.find_column(f"the {role}", ROLE_ALIASES[role], hint)
+class Vocabulary(Protocol):
+    """What the readers of strings need of a lexicon."""
+
+    @property
+    def language(self) -> str | None:
+        """The ISO code of a built-in vocabulary's language."""
+
+    def normalize_string(self, text: str, /) -> str:
+        """Return `text` in the vocabulary's spelling."""
+
+    def __contains__(self, word: str, /) -> bool: ...
 
 
-def get_named_column(table: Table, name: str) -> str | None:
-    return None if name.lower() == NO_COLUMN else table.get_column(name)
+def find_role_column(table: Table, role: str, column_name: str | None) -> str | None:
+    """Return the column named `column_name`, or else the one whose header selects `role`."""
+    return Roles([role], {role: column_name} if column_name else {}).find_column(table, role)
 
 
 def check_rows(table: Table, column: str | None, is_valid: np.ndarray | list[bool], problem: str) -> None:
+    """Raise InputError for the first row that is not valid, with `problem` after its location."""
     if not np.all(is_valid):
         raise InputError(f"{table.format_location(int(np.argmin(is_valid)), column)} {problem}.")
 
 
-def read_strings(table: Table, column: str, lexicon: Lexicon) -> np.ndarray:
+def read_strings(table: Table, column: str, lexicon: Vocabulary) -> np.ndarray:
     """`normalize_strings` with `lexicon`'s spelling rules. A Boolean cell is accepted only for English."""
     if table.typed and not (lexicon.language == "en" if lexicon.language else "true" in lexicon):
         check_rows(
@@ -74,7 +71,7 @@ def read_strings(table: Table, column: str, lexicon: Lexicon) -> np.ndarray:
     return normalize_strings(table, column, lexicon.normalize_string)
 
 
-def read_targets(table: Table, column: str, lexicon: Lexicon) -> np.ndarray:
+def read_targets(table: Table, column: str, lexicon: Vocabulary) -> np.ndarray:
     """`read_strings`, rejecting a Windows-1252 list whose accented targets are words only in another code page."""
     targets = read_strings(table, column, lexicon)
     if table.encoding == LEGACY_ENCODING:
@@ -88,7 +85,7 @@ def read_targets(table: Table, column: str, lexicon: Lexicon) -> np.ndarray:
     return targets
 
 
-def read_primes(table: Table, column: str, targets: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+def read_primes(table: Table, column: str, targets: np.ndarray, lexicon: Vocabulary) -> np.ndarray:
     """`read_strings`, rejecting the markers that other programs write for an empty cell."""
     cells = table.frame[column]
     for index in np.flatnonzero(cells.isin(_MISSING_VALUE_MARKERS)).tolist():
@@ -141,10 +138,3 @@ def read_labels(table: Table, column: str) -> np.ndarray:
             location = table.format_location(int(np.argmax(cells == label)), column)
             raise InputError(f"{location}: '{label}' is a spreadsheet's error, not a label.")
     return merge_labels(cells)
-
-
-def merge_labels(cells: pd.Series) -> np.ndarray:
-    """Give labels that differ only in letter case the spelling of the first."""
-    codes, labels = pd.factorize(cells.to_numpy())
-    spellings: dict[str, str] = {}
-    return np.array([spellings.setdefault(label.casefold(), str(label)) for label in labels], dtype=object)[codes]
