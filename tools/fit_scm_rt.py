@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measure_effect_error import compute_rmse, predict_corpus_effects
 from scipy.optimize import least_squares
 
-import scm
 from scm.analysis.datasets.table4 import SIMULATIONS, Simulations
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context, Training
@@ -51,8 +51,8 @@ def fit_table4(data_directory):
 
 
 def measure_effect_error(data_directory):
-    """Store the RMSE of Table 4's effects with whole simulations held out, which `scm power` uses."""
-    FITS["effect_error"] = round(float(scm.compare("table4", model="scm_rt").scores["rmse"].item()), 1)
+    """Store the RMSE on the corpus of published priming effects, which `scm simulate` and `scm power` report."""
+    FITS["effect_error"] = compute_rmse(predict_corpus_effects(data_directory, "scm_rt"))
 
 
 def fit_lexicon_project(path, vocabulary, scalar_names):

@@ -11,6 +11,7 @@ from scm.errors import InputError
 from scm.io.specs import Spec
 from scm.lexicon.words import Lexicon
 from scm.models.tasks import Task, TaskName
+from scm.models.validated_range import ValidatedRange
 
 Measure: TypeAlias = Literal["rt", "accuracy", "effect"]
 LetterWeights: TypeAlias = Callable[[str, str], np.ndarray]  # by displayed symbol and expected letter
@@ -61,8 +62,10 @@ class Model:
     unit: ClassVar[str] = "ms"  # of latencies and effects
     tasks: ClassVar[frozenset[TaskName]] = frozenset({"lexical_decision"})
     calibration_parameters: ClassVar[frozenset[str]] = frozenset()  # they set the scale of times, not their order
-    settings: ClassVar[frozenset[str]] = frozenset()  # supported keys: population, letter_similarity, participants
-    effect_error: ClassVar[float | None] = None  # held-out RMSE of its priming effects, in ms
+    # The supported keys among population, letter_similarity, participants, sandwich, mask and blank.
+    settings: ClassVar[frozenset[str]] = frozenset()
+    validated_range: ClassVar[ValidatedRange | None] = None  # None for a model that is fitted to each data set
+    effect_error: ClassVar[float | None] = None  # RMSE of its priming effects in ms, by tools/measure_effect_error.py
     tuned_on: ClassVar[frozenset[str]] = frozenset()  # built-in data sets used to choose its default parameters
     published_vocabulary: ClassVar[str | None] = None  # used on the built-in data sets, instead of the default
 
@@ -109,6 +112,10 @@ class Model:
         """Return a validated copy with `values` applied; `source` names their origin in error messages."""
         merged = self.parameters.to_dict() | self.parameter_class.normalize_keys(values, source)
         return replace(self, parameters=self.parameter_class.parse(merged, source))
+
+    def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
+        """The parameters that change no prediction in `task`. `is_sampled` is true if `sample` is called too."""
+        return []
 
     def check_setting(self, key: str) -> None:
         if key not in self.settings:

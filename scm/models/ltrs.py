@@ -17,6 +17,7 @@ from scm.jit import jit_function, jit_kernel
 from scm.lexicon.words import to_code_points
 from scm.models.base import Model
 from scm.models.tasks import Task
+from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 from scm.parallel import WorkerPool
 
 UNSEEN, IDENTIFIED, PLACED = range(3)
@@ -38,6 +39,9 @@ class LtrsParameters(Spec):
 class LtrsModel(Model):
     parameter_class = LtrsParameters
     measures = frozenset({"effect"})
+    settings = frozenset({"mask", "blank"})  # they shorten the prime
+    validated_range = ValidatedRange(priming_languages=CORPUS_LANGUAGES)
+    effect_error = 11.7
     tuned_on = frozenset({"table4"})  # on published form priming effects, which overlap Table 4
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:

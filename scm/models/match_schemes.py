@@ -15,6 +15,7 @@ import pandas as pd
 from scm.models.base import Model
 from scm.models.spatial.parameters import Parameters
 from scm.models.tasks import Task
+from scm.models.validated_range import ValidatedRange
 
 Pattern = tuple[int, ...]
 Bigrams = dict[tuple[int, int], float]
@@ -36,6 +37,7 @@ class MatchModel(Model):
 
     measures = frozenset({"effect"})
     unit = "match units"
+    validated_range = ValidatedRange()
     tasks = frozenset({"lexical_decision", "same_different"})
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:

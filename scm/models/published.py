@@ -9,6 +9,7 @@ from scm.models.spatial.network import Trials, check_masking_field
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.simulator import Simulator
 from scm.models.tasks import Task
+from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 
 
 class SpatialCodingModel(Model):
@@ -16,6 +17,13 @@ class SpatialCodingModel(Model):
     measures = frozenset({"rt", "accuracy", "effect"})
     unit = "cycles"
     tasks = frozenset({"lexical_decision", "same_different"})
+    settings = frozenset({"sandwich", "mask", "blank"})
+    validated_range = ValidatedRange(
+        sandwich_durations=(33, 40),  # Table 4's Simulations 5, 10 and 13
+        priming_languages=CORPUS_LANGUAGES,
+        time_languages=frozenset({"en", "fr"}),
+    )
+    effect_error = 12.0
     tuned_on = frozenset({"table4"})
     published_vocabulary: ClassVar[str | None] = "davis2010"
 
@@ -26,6 +34,9 @@ class SpatialCodingModel(Model):
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
         simulator, encoded = prepare_simulation(self, trials, task)
         return simulator.to_frame(simulator.compute_outcomes(encoded, jobs, label))
+
+    def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
+        return ["w_mf"] if task.has_reference else []
 
     def trace(self, trials: pd.DataFrame, task: Task) -> Trace:
         simulator, encoded = prepare_simulation(self, trials, task)

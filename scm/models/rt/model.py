@@ -16,7 +16,7 @@ from scm.models.published import SpatialCodingModel, prepare_simulation
 from scm.models.rt import response
 from scm.models.rt.encoding import Encoding, encode_trials
 from scm.models.rt.estimation import PRIMING_PRIORS, ItemFit, estimate_priming
-from scm.models.rt.parameters import DEFAULT_LANGUAGE, DEFAULT_POPULATION, FITS, RtParameters
+from scm.models.rt.parameters import DEFAULT_LANGUAGE, DEFAULT_POPULATION, FITS, WEIGHT_NAMES, RtParameters
 from scm.models.spatial.match import compute_spatial_matches
 from scm.models.spatial.parameters import Parameters
 from scm.models.tasks import Task
@@ -33,7 +33,7 @@ class ReactionTimeModel(SpatialCodingModel):
     parameter_class = RtParameters
     unit = "ms"
     published_vocabulary = None
-    settings = frozenset({"population", "letter_similarity", "participants"})
+    settings = SpatialCodingModel.settings | frozenset({"population", "letter_similarity", "participants"})
     calibration_parameters = frozenset({"nondecision_time", "no_delay", "caution"})
     effect_error = FITS["effect_error"]
 
@@ -76,6 +76,13 @@ class ReactionTimeModel(SpatialCodingModel):
         items = encoding.trials["target"].to_numpy()[rows]
         is_yes, rt = response.sample_responses(self.parameters, next(inputs), next(inputs), items, participants, seed)
         return pd.DataFrame({"rt": rt.round(1), "correct": (is_yes == task.is_yes_correct(trials)[rows]).astype(int)})
+
+    def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
+        names = super().list_unused_parameters(task, is_sampled) + ([] if is_sampled else ["item_drift_share"])
+        if not task.has_reference:
+            return [*names, "same_different_drift"]
+        weights = [name for group, group_names in WEIGHT_NAMES.items() if group != "word_time" for name in group_names]
+        return [*names, "transposition_drift", *weights]
 
     def trace(self, trials: pd.DataFrame, task: Task) -> Trace:
         """The decision channels hold the cumulative proportion of sampled trials with each response."""
