@@ -58,6 +58,9 @@ def find_header(rows: list[Row], expected_names: Collection[str], header_optiona
         and not (header_optional and any(map(is_numeric_text, cells)))
         and not _is_data_row(rows, index, expected_names)
     ]
+    if header_optional and width == 1:  # below the first word of a plain list, `word` is an item
+        first_word_index = next((index for index, cells in enumerate(top_rows) if cells[0].isalpha()), len(top_rows))
+        named_indices = [index for index in named_indices if index <= first_word_index]
     if named_indices:
         index = next((index for index in named_indices if index in wide_indices), None)
         if index is not None or not wide_indices or named_indices[0] < wide_indices[0]:
@@ -72,3 +75,21 @@ def _is_data_row(rows: list[Row], index: int, expected_names: Collection[str]) -
     names = {(column, cell) for column, cell in enumerate(cells) if normalize_header(cell) in expected_names}
     other_rows = (other for _, other in rows[1:SAMPLE_ROW_COUNT] if other != cells)
     return follows_full_row and any(names <= set(enumerate(other)) for other in other_rows)
+
+
+def stack_column_blocks(names: list[str], body: list[Row]) -> tuple[list[str], list[Row]]:
+    """Return the header and rows of one table, if `names` repeats one header side by side, as in SUBTLEX-ESP."""
+    named_indices = [index for index, name in enumerate(names) if name]
+    headers = [normalize_header(names[index]) for index in named_indices]
+    width = len(set(headers))
+    if width == len(headers) or headers != headers[:width] * (len(headers) // width):
+        return names, body
+    if any(cell for _, cells in body for index, cell in enumerate(cells) if index not in named_indices):
+        return names, body
+    stacked_rows = []
+    for start in range(0, len(named_indices), width):
+        for number, cells in body:
+            block = [cells[index] if index < len(cells) else "" for index in named_indices[start : start + width]]
+            if any(block):
+                stacked_rows.append((number, block))
+    return [names[index] for index in named_indices[:width]], stacked_rows

@@ -15,7 +15,7 @@ from scm import limits
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.csv_text import FORMULA_ESCAPE
 from scm.io.delimited import read_delimited_rows
-from scm.io.layout import Row, find_header, format_cell, normalize_header
+from scm.io.layout import Row, find_header, format_cell, normalize_header, stack_column_blocks
 from scm.io.numbers import is_numeric_text, parse_numbers
 from scm.io.text import detect_and_decode, normalize_text, read_bytes, remove_invisible
 
@@ -94,13 +94,17 @@ def read_table(
     expect: Iterable[str] = (),
     *,
     sheet: str | None = None,
+    sheet_setting: str | None = None,
     header_optional: bool = False,
+    stack_blocks: bool = False,
     max_rows: int = limits.TRIALS,
 ) -> Table:
     """Read delimited text, xlsx or xls, or convert a DataFrame.
 
     `expect` holds names that the header may have, which distinguish it from a title. With `header_optional`, a
     first row that holds a number is data. A column without a name is called `column 1`, `column 2`, ...
+    With `stack_blocks`, side-by-side blocks that repeat the header are read as one table. `sheet_setting` is how
+    the user names a sheet, for messages.
     """
     if isinstance(source, pd.DataFrame):
         return _convert_frame(source)
@@ -111,7 +115,7 @@ def read_table(
     if is_workbook := content.startswith(_WORKBOOK_SIGNATURES):
         from scm.io.workbook import read_sheet
 
-        rows, hidden_column_numbers = read_sheet(content, path, expected_names, sheet)
+        rows, hidden_column_numbers = read_sheet(content, path, expected_names, sheet, sheet_setting)
     else:
         text, encoding = detect_and_decode(content, path, is_prose=False)
         text = remove_invisible(normalize_text(text))
@@ -127,6 +131,8 @@ def read_table(
     names, body = rows[header_index][1], rows[header_index + 1 :]
     if header_optional and any(map(is_numeric_text, names)):
         names, body = [""] * len(names), rows[header_index:]
+    if stack_blocks:
+        names, body = stack_column_blocks(names, body)
     body = _drop_repeated_headers(names, body, path)
     if not body:
         raise InputError(f"{path} has a header ({format_list(names)}) but no rows.")

@@ -4,9 +4,10 @@ import io
 import logging
 import zipfile
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
-from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from scm import limits
 from scm.errors import InputError, format_list, format_suggestion
@@ -23,7 +24,7 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(
-    content: bytes, source: object, expected_names: Collection[str], sheet_name: str | None
+    content: bytes, source: object, expected_names: Collection[str], sheet_name: str | None, sheet_setting: str | None
 ) -> tuple[list[Row], set[int]]:
     """Return the non-empty rows and hidden column numbers of `sheet_name`, or of the only candidate sheet."""
     try:
@@ -42,14 +43,24 @@ def read_sheet(
     ]
     name, *alternatives = matching_names or sheets
     if alternatives:
+        remedy = f"Name one with {sheet_setting}, or save it" if sheet_setting else "Save the right one"
         raise InputError(
             f"{source} has several sheets that could be meant: {format_list([name, *alternatives])}. "
-            "Name one with `sheet`, or save it as a file of its own."
+            f"{remedy} as a file of its own."
         )
     if skipped_names := [other for other in sheets if other != name]:
         log.warning("%s: read the sheet '%s', and not %s.", source, name, format_list(skipped_names))
     _check_sheet(sheets[name], source, expected_names)
     return sheets[name].rows, sheets[name].state.hidden_columns
+
+
+def lacks_sheet(path: Path, sheet_name: str) -> bool:
+    """Return whether `path` is a readable workbook without the sheet `sheet_name`."""
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            return sheet_name.casefold() not in map(str.casefold, workbook.sheet_names)
+    except CalamineError:
+        return False
 
 
 def _load_sheets(content: bytes, source: object, sheet_name: str | None) -> dict[str, Sheet]:

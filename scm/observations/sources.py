@@ -12,8 +12,9 @@ from scm.errors import InputError, format_list
 from scm.io.results import read_record
 from scm.io.tables import TableSource
 from scm.letters.matrices import read_labelled_table
-from scm.observations.formats import dmdx
+from scm.observations.formats import dmdx, jatos, psychopy
 from scm.observations.formats.detection import adapt_table, read_data_file
+from scm.observations.formats.sessions import assign_participants
 from scm.observations.formats.table import DataTable
 from scm.observations.options import ObservationSpec
 
@@ -22,6 +23,9 @@ log = logging.getLogger(__name__)
 MAX_FILE_COUNT = 10_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _DATA_SUFFIXES = (*TABLE_SUFFIXES, ".azk", ".json")
+_MIN_COPIED_FRACTION = 0.8  # a workbook with this share of its responses in the logs is a copy of them
+
+_Response = tuple[str, float]
 
 
 class Sources(NamedTuple):
@@ -67,7 +71,7 @@ def load_sources(source: TableSource, headers: list[str], options: ObservationSp
     if not isinstance(source, str | Path | pd.DataFrame):
         raise InputError(f"The observations should be a path or a DataFrame, not a {type(source).__name__}.")
     source = _resolve_sampled_responses(source)
-    paths = list_data_files(Path(source), _DATA_SUFFIXES) if is_directory(source) else list_paths(source)
+    paths = _list_logs(Path(source)) if is_directory(source) else list_paths(source)
     item_table = dmdx.locate_item_table(paths, options)
     items = dmdx.read_items(item_table) if item_table else None
     if isinstance(source, pd.DataFrame):
@@ -83,7 +87,15 @@ def load_sources(source: TableSource, headers: list[str], options: ObservationSp
         sources = Sources(tables, sources.inputs, sources.empty_files + empty_files)
     if not any(path.suffix.lower() == ".xlsx" for path in paths):
         options.reject_options(["sheet"], "the observations are not in a workbook")
-    return sources._replace(inputs=[*sources.inputs, *list_paths(item_table)])
+    tables = psychopy.mark_pilot_sessions(sources.tables, options)
+    if all(len(table.invalid_rows.get(jatos.UNFINISHED_STEP, ())) == len(table.frame) for table in tables):
+        raise InputError(f"{source} holds no finished session.")
+    tables = assign_participants(tables, options)
+    return Sources(tables, [*sources.inputs, *list_paths(item_table)], sources.empty_files)
+
+
+def _list_logs(directory: Path) -> list[Path]:
+    return jatos.list_archive_files(directory) or list_data_files(directory, _DATA_SUFFIXES)
 
 
 def _resolve_sampled_responses(source: TableSource) -> TableSource:
@@ -107,9 +119,66 @@ def _load_directory(
             tables[path] = read_data_file(path, headers, options.sheet, items)
         except InputError as error:
             failures[path] = error
+    for path in _find_other_workbooks(paths, tables, options):
+        tables.pop(path, None)
+        failures.pop(path, None)
     data_suffixes = {path.suffix for path in tables} | set(_DATA_SUFFIXES) - {".txt", ".json"}
     for path, failure in failures.items():
         lines = [line for line in path.read_bytes().splitlines() if line.strip(b"\0\xef\xbb\xbf\xfe\xff \t,;")]
         if not tables or (len(lines) > 1 and path.suffix in data_suffixes):
             raise failure
     return Sources(list(tables.values()), paths, [path.name for path in failures])
+
+
+def _find_other_workbooks(paths: list[Path], tables: dict[Path, DataTable], options: ObservationSpec) -> list[Path]:
+    """Find the workbooks beside text logs that are not further logs, such as conditions files and analyses."""
+    workbooks = [path for path in paths if _is_workbook(path)]
+    if not workbooks:
+        return []
+    logs = [table for path, table in tables.items() if not _is_workbook(path) and _list_responses(table, options)]
+    if not logs:
+        # `sheet` names the logs' sheet, which a conditions file lacks.
+        lacks_sheet = [path for path in workbooks if path not in tables and _lacks_sheet(path, options.sheet)]
+        others = lacks_sheet if tables else []
+    else:
+        logged_responses = {response for table in logs for response in _list_responses(table, options)}
+        others = [
+            path
+            for path in workbooks
+            if path not in tables or not _is_further_log(tables[path], logs, logged_responses, options)
+        ]
+    if others:
+        names = format_list((path.name for path in others), len(others))
+        log.warning("%s: skipped workbooks that are not further logs: %s.", others[0].parent, names)
+    return others
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def _lacks_sheet(path: Path, sheet: str | None) -> bool:
+    from scm.io.workbook import lacks_sheet
+
+    return sheet is not None and lacks_sheet(path, sheet)
+
+
+def _is_further_log(
+    workbook: DataTable, logs: list[DataTable], logged_responses: set[_Response], options: ObservationSpec
+) -> bool:
+    """Return whether `workbook` has most columns of one of `logs`, and responses that are not copied from them."""
+    has_log_columns = any(table.frame.columns.isin(workbook.frame.columns).mean() > 0.5 for table in logs)
+    responses = _list_responses(workbook, options)
+    copied_count = sum(response in logged_responses for response in responses)
+    return has_log_columns and copied_count < _MIN_COPIED_FRACTION * len(responses)
+
+
+def _list_responses(table: DataTable, options: ObservationSpec) -> list[_Response]:
+    """List the target and time of each timed row, rounded as a spreadsheet may have stored it."""
+    target_columns = table.list_role_columns("target", options.columns)
+    targets = table.frame[target_columns[0]].str.casefold() if target_columns else pd.Series("", table.frame.index)
+    responses: list[_Response] = []
+    for column in table.list_role_columns("rt", options.columns):
+        times = table.get_numbers(column).round(6)
+        responses += zip(targets[times > 0], times[times > 0], strict=True)
+    return responses

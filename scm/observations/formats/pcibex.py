@@ -1,6 +1,5 @@
 """PCIbex's results: a row per event, under comments that name the columns (doc.pcibex.net, "Examining data")."""
 
-import logging
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,15 +9,21 @@ import pandas as pd
 
 from scm.errors import InputError
 from scm.io.layout import matches_header, normalize_header
-from scm.observations.formats.table import DataTable, build_table
+from scm.observations.formats.table import SESSION_COLUMN, DataTable, build_table
 
-log = logging.getLogger(__name__)
 
 _COLUMN_COMMENT = re.compile(r"#\s*(\d+)\.\s+(.*?)\.?")
 _EVENT_COLUMNS = ("PennElementType", "PennElementName", "Parameter", "Value", "EventTime")
 _RESPONSE_ELEMENTS = ("Key", "Selector")
 _TIME_HEADERS = ("rt", "reaction_time", "response_time")
 _IBEX_NAMES = {"Time taken to answer": "rt", "Whether or not answer was correct (NULL if N/A)": "correct"}
+_PRIME_DURATION = "Prime timer"
+_PRIME_NAME = re.compile(r"(?!.*(mask|blank|fix|isi|post|pre|after)).*prime", re.I)
+_TARGET_NAME = re.compile(r"(?!.*(mask|blank|fix|prime|pre|post)).*(target|probe|stim|word|item|string)", re.I)
+_PRECEDING_NAME = re.compile(r"mask|prime|fix|cross|blank|hash|plus", re.I)  # displays that are not the target
+_DEADLINE_NAME = re.compile(r"time.?out|deadline|limit|hurry|max|resp", re.I)
+
+Event = dict[str, str]
 
 
 def parse_results(text: str, path: Path) -> DataTable:
@@ -32,7 +37,7 @@ def parse_results(text: str, path: Path) -> DataTable:
             values = [unquote(value).strip() for value in line.split(",")]
             record = {names.get(index, f"column {index}"): value for index, value in enumerate(values, start=1)}
             # The time of receipt and the hash of the address identify a session.
-            records[line_number] = record | {"run_id": "-".join(values[:2])}
+            records[line_number] = record | {SESSION_COLUMN: "-".join(values[:2])}
     return build_table(path, records)
 
 
@@ -41,8 +46,8 @@ def adapt_table(table: DataTable) -> DataTable | None:
     frame = table.frame
     if not set(_EVENT_COLUMNS) <= set(frame.columns):
         return None
-    if "run_id" not in frame:
-        frame = frame.assign(run_id=frame.iloc[:, 0] + "-" + frame.iloc[:, 1])
+    if SESSION_COLUMN not in frame:
+        frame = frame.assign(**{SESSION_COLUMN: frame.iloc[:, 0] + "-" + frame.iloc[:, 1]})
     is_start = (frame["Parameter"] == "_Trial_") & (frame["Value"] == "Start")
     item_columns = [c for c in frame.columns if normalize_header(c) in ("runid", "ordernumberofitem", "itemnumber")]
     is_start |= (frame[item_columns] != frame[item_columns].shift()).any(axis=1)
@@ -51,19 +56,19 @@ def adapt_table(table: DataTable) -> DataTable | None:
         trials.setdefault(trial, {})[line_number] = event
     variables = frame.loc[frame["PennElementType"] == "Var", "PennElementName"].unique()
     has_times = any(matches_header(name, _TIME_HEADERS) for name in (*frame.columns, *variables))
-    is_onset = (frame["Parameter"] == "Print") | ((frame["PennElementType"] == "Timer") & (frame["Value"] != "Start"))
-    if not (has_times or is_onset.any()):
-        log.warning("%s logs no display and no timer, so times count from the start of each trial.", table.source)
     records: dict[int, dict[str, str]] = {}
     for events in trials.values():
-        records |= _merge_events(events, has_times, table.source)
+        records |= _merge_events(events, has_times)
+    if not has_times:
+        _require_target_onsets(records, table.source)
     merged = build_table(table.source, records).frame
     event_frame = frame.drop(index=merged.index)
     frame = pd.concat([merged, event_frame]).fillna("").sort_index().astype(object)
-    return replace(table, frame=frame, event_rows=tuple(event_frame.index))
+    table = replace(table, frame=frame, event_rows=tuple(event_frame.index))
+    return table.assign_role("measured_duration", _PRIME_DURATION) if _PRIME_DURATION in frame else table
 
 
-def _merge_events(events: dict[int, dict[str, str]], has_times: bool, source: str) -> dict[int, dict[str, str]]:
+def _merge_events(events: dict[int, Event], has_times: bool) -> dict[int, dict[str, str]]:
     """The trial as one record under the line number of its first response, or of its last event if it has none."""
     responses = {line: event for line, event in events.items() if event["PennElementType"] in _RESPONSE_ELEMENTS}
     first_line = min(responses, default=max(events))
@@ -71,23 +76,66 @@ def _merge_events(events: dict[int, dict[str, str]], has_times: bool, source: st
     for event in events.values():
         if event["PennElementType"] == "Var":
             record[event["PennElementName"]] = event["Value"]
-    for line_number, response in reversed(responses.items()):  # an element's first response counts
-        name, timestamp = response["PennElementName"], response["EventTime"]
+    timed_events = [event for event in events.values() if event["EventTime"].isdigit()]  # otherwise "Never"
+    timed_events.sort(key=_get_time)
+    if (duration := _measure_prime_duration(timed_events)) is not None:
+        record[_PRIME_DURATION] = str(duration)
+    for response in reversed(responses.values()):  # an element's first response counts
+        name = response["PennElementName"]
         record[f"{name}.keys"] = response["Value"]
-        if not has_times and timestamp.isdigit():  # otherwise "Never"
-            onset = _find_onset(list(events.values()), int(timestamp))
-            if onset is None:
-                raise InputError(f"{source}, line {line_number}: the trial has no event before its response.")
-            record[f"{name}.rt"] = str(int(timestamp) - onset)
+        if not has_times and response["EventTime"].isdigit():
+            onset = _find_target_onset([event for event in timed_events if _get_time(event) < _get_time(response)])
+            record[f"{name}.rt"] = "" if onset is None else str(_get_time(response) - onset)
     return {first_line: record}
 
 
-def _find_onset(events: list[dict[str, str]], response_time: int) -> int | None:
-    """Return the time of the last display, timer or trial start before `response_time`, in that precedence."""
-    earlier_events = [
-        event for event in events if event["EventTime"].isdigit() and int(event["EventTime"]) < response_time
-    ]
-    displays = [event for event in earlier_events if event["Parameter"] == "Print"]
-    timers = [event for event in earlier_events if event["PennElementType"] == "Timer"]
-    starts = [event for event in earlier_events if event["Parameter"] == "_Trial_"]
-    return max((int(event["EventTime"]) for event in displays or timers or starts), default=None)
+def _require_target_onsets(records: dict[int, dict[str, str]], source: str) -> None:
+    """Raise InputError if the most frequent response element has no time. Instructions need none."""
+    times = pd.DataFrame.from_dict(records, orient="index").filter(regex=r"\.rt$")
+    if times.empty:
+        return
+    main_times = times[times.count().idxmax()].dropna()
+    if (main_times == "").mean() > 0.5:
+        raise InputError(
+            f"{source}, line {(main_times == '').idxmax()}: the target's onset is not logged, so the response has no "
+            "reaction time. Add a column RT to the file. In PCIbex, call .log() on the target's Text element."
+        )
+
+
+def _get_time(event: Event) -> int:
+    return int(event["EventTime"])
+
+
+def _is_timer_event(event: Event, value: str) -> bool:
+    return event["PennElementType"] == "Timer" and value in (event["Parameter"], event["Value"])
+
+
+def _measure_prime_duration(events: list[Event]) -> int | None:
+    """Return the time in ms from the start to the end of the prime's timer, if both are logged."""
+    prime_events = [event for event in events if _PRIME_NAME.match(event["PennElementName"])]
+    starts = [_get_time(event) for event in prime_events if _is_timer_event(event, "Start")]
+    ends = [_get_time(event) for event in prime_events if _is_timer_event(event, "End")]
+    return ends[0] - starts[0] if starts and ends else None
+
+
+def _find_target_onset(events: list[Event]) -> int | None:
+    """Return when the target appeared, or None if `events`, the events before the response in order, do not tell."""
+    displays = [event for event in events if event["Parameter"] == "Print"]
+    if targets := [event for event in displays if _TARGET_NAME.match(event["PennElementName"])]:
+        return _get_time(targets[-1])
+    timers = [event for event in events if event["PennElementType"] == "Timer"]
+    for event in timers:  # these timers start with the target, and may end before the response
+        name = event["PennElementName"]
+        if _is_timer_event(event, "Start") and (_TARGET_NAME.match(name) or _DEADLINE_NAME.search(name)):
+            return _get_time(event)
+    if displays and not _PRECEDING_NAME.search(displays[-1]["PennElementName"]):
+        return _get_time(displays[-1])
+    # The target is not logged. It follows the last timer, unless a mask or the prime was displayed after that.
+    last_display_time = _get_time(displays[-1]) if displays else 0
+    if not timers or _get_time(timers[-1]) <= last_display_time:
+        return None
+    is_primed = any(value and matches_header(column, ["prime"]) for column, value in timers[-1].items())
+    is_prime_logged = any(_PRIME_NAME.match(event["PennElementName"]) for event in events)
+    if is_primed and not is_prime_logged and _PRECEDING_NAME.search(timers[-1]["PennElementName"]):
+        return None  # the prime may lie between the mask's timer and the target
+    return _get_time(timers[-1])
