@@ -15,7 +15,13 @@ Syntax: TypeAlias = Literal["command", "python", "yaml"]
 SettingValue: TypeAlias = bool | str | float | Mapping[str, "SettingValue"]
 
 # The command line repeats an option for each entry, so these keys have a singular option name.
-_OPTION_NAMES = {"columns": "column", "codes": "code", "models": "model", "predictors": "predictor"}
+_OPTION_NAMES = {
+    "parameters": "set",
+    "columns": "column",
+    "codes": "code",
+    "models": "model",
+    "predictors": "predictor",
+}
 _UNQUOTED_ARGUMENT = re.compile(r"[\w.,:=/+@-]+")
 _UNQUOTED_YAML = re.compile(r"\w([\w ./+-]*[\w.])?")
 

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scm.analysis.strings import append_results, build_argument_table, extract_strings, read_string_table
+from scm.analysis.strings import (
+    append_results,
+    build_argument_table,
+    extract_strings,
+    read_string_table,
+    reject_file_settings,
+)
 from scm.columns.strings import check_rows
 from scm.errors import InputError, format_suggestion
 from scm.io.results import ResultTable
@@ -18,6 +24,7 @@ from scm.models.spatial.coding import NO_PHASE, NO_RECEIVER, build_closeness_tab
 from scm.models.spatial.match import compute_spatial_matches
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.presets import resolve_parameters
+from scm.remedies import format_setting
 
 
 def match(
@@ -27,25 +34,27 @@ def match(
     pairs: TableSource | None = None,
     schemes: str | Iterable[str] = "all",
     columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
     parameters: Mapping[str, Any] | None = None,
 ) -> ResultTable:
     """One pair, or a file or DataFrame of `pairs`, with a column of match values for each scheme."""
     scheme_names, model_parameters = (
         _resolve_scheme_names(schemes),
-        resolve_parameters("scm", (parameters or {}, "--set")),
+        resolve_parameters("scm", (parameters or {}, format_setting("parameters"))),
     )
     if pairs is not None and prime is None and target is None:
-        table = read_string_table(pairs, columns or {})
+        table = read_string_table(pairs, columns or {}, sheet)
     elif pairs is None and isinstance(prime, str) and isinstance(target, str):
+        reject_file_settings(columns=columns, sheet=sheet)
         table = build_argument_table(prime=[prime], target=[target])
     else:
-        raise InputError("Give a prime and a target, or give --pairs.")
+        raise InputError(f"Give a prime and a target, or give {format_setting('pairs')}.")
     primes, targets = (extract_strings(table, role, columns or {}) for role in ("prime", "target"))
     check_rows(table, None, list(map(is_letters, targets)), "has a target that is not letters alone")
 
     is_unprimed, primes = np.array(primes) == "", [prime or "#" for prime in primes]
     values = pd.DataFrame({name: compute_matches(name, primes, targets, model_parameters) for name in scheme_names})
-    settings = {"parameters": model_parameters.to_dict(), "columns": dict(columns or {})}
+    settings = {"parameters": model_parameters.to_dict(), "columns": dict(columns or {}), "sheet": sheet}
     inputs = [Path(pairs)] if isinstance(pairs, str | Path) else []
     return ResultTable.from_frame(
         append_results(table, values.mask(pd.Series(is_unprimed), axis=0)), "match", settings, inputs

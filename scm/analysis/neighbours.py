@@ -6,7 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from scm.analysis.strings import append_results, build_argument_table, extract_strings, read_string_table
+from scm.analysis.strings import (
+    append_results,
+    build_argument_table,
+    extract_strings,
+    read_string_table,
+    reject_file_settings,
+)
 from scm.errors import InputError
 from scm.io.results import ResultTable
 from scm.io.tables import TableSource
@@ -15,6 +21,7 @@ from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.presets import resolve_parameters
+from scm.remedies import format_setting
 
 MAX_MATCH_COUNT = 100
 _MIN_COMPETITOR_MATCH = 0.4  # the paper's criterion for a shared neighbour in the broad sense
@@ -28,6 +35,7 @@ def neighbours(
     best: int = 5,
     vocabulary: Any = "english",
     columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
     parameters: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> ResultTable:
@@ -41,14 +49,18 @@ def neighbours(
         raise InputError("`prime` must be a string. For several, give a DataFrame with the columns target and prime.")
     arguments = [strings] if isinstance(strings, str) else list(strings)
     if bool(arguments) == (file is not None) or (prime is not None and not arguments):
-        raise InputError("Give strings, with or without --prime, or give --file.")
+        raise InputError(f"Give strings, with or without {format_setting('prime')}, or give {format_setting('file')}.")
     if not 0 <= best <= MAX_MATCH_COUNT:
-        raise InputError(f"--best should be 0 to {MAX_MATCH_COUNT}, not {best}.")
+        raise InputError(f"{format_setting('best')} should be 0 to {MAX_MATCH_COUNT}, not {best}.")
     vocabulary_spec = VocabularySpec.parse(vocabulary, "vocabulary")
-    model_parameters, lexicon = resolve_parameters("scm", (parameters or {}, "--set")), load_lexicon(vocabulary_spec)
+    model_parameters, lexicon = (
+        resolve_parameters("scm", (parameters or {}, format_setting("parameters"))),
+        load_lexicon(vocabulary_spec),
+    )
     if file is not None:
-        table = read_string_table(file, columns or {})
+        table = read_string_table(file, columns or {}, sheet)
     else:
+        reject_file_settings(columns=columns, sheet=sheet)
         table = (
             build_argument_table(target=arguments)
             if prime is None
@@ -69,6 +81,7 @@ def neighbours(
         "vocabulary": vocabulary_spec.to_record(),
         "best": best,
         "columns": dict(columns or {}),
+        "sheet": sheet,
         "parameters": model_parameters.to_dict(),
     }
     inputs = [Path(path) for path in (file, vocabulary_spec.resolve_path(Path())) if isinstance(path, str | Path)]

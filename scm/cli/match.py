@@ -13,6 +13,7 @@ from scm.cli import options
 @click.option("--scheme", "schemes", multiple=True, metavar="NAME|all", help="May be repeated.  [default: all]")
 @click.option("--plot", type=options.PATH, metavar="FILE", help="Draw one pair's superposition, as .png or .pdf.")
 @options.columns
+@options.sheet
 @options.overrides
 def command(
     prime: str | None,
@@ -22,6 +23,7 @@ def command(
     schemes: tuple[str, ...],
     plot: Path | None,
     columns: dict[str, str],
+    sheet: str | None,
     overrides: dict[str, str],
 ) -> None:
     """How well PRIME matches TARGET, under spatial coding and its rivals.
@@ -37,7 +39,7 @@ def command(
 
     if plot and (pairs or plot.suffix.lower() not in (".png", ".pdf")):
         raise InputError("--plot draws one typed pair, into a file that ends in .png or .pdf.")
-    table = match(prime, target, pairs=pairs, schemes=schemes, columns=columns, parameters=overrides)
+    table = match(prime, target, pairs=pairs, schemes=schemes, columns=columns, sheet=sheet, parameters=overrides)
     parameters = resolve_parameters("scm", (overrides, "--set"))
     settings = {"parameters": parameters.to_dict(), "columns": columns}
     if out:

@@ -7,12 +7,13 @@ from scm.cli import options
 
 @click.command("neighbours")
 @click.argument("strings", nargs=-1, metavar="[STRING]...")
-@click.option("--file", type=options.PATH, metavar="FILE", help="A table with a column target, and perhaps prime.")
+@click.option("--file", type=options.PATH, metavar="FILE", help="A list of strings, perhaps with a column prime.")
 @click.option("--prime", metavar="STRING", help="Also name the competitors that it shares with each string.")
 @click.option("--best", type=int, default=5, show_default=True, metavar="N", help="Best-matching words to name.")
 @options.out_file
 @options.vocabulary
 @options.columns
+@options.sheet
 @options.overrides
 @options.jobs
 def command(
@@ -23,6 +24,7 @@ def command(
     out: Path | None,
     vocabulary: str,
     columns: dict[str, str],
+    sheet: str | None,
     overrides: dict[str, str],
     jobs: int | None,
 ) -> None:
@@ -37,6 +39,7 @@ def command(
         best=best,
         vocabulary=vocabulary,
         columns=columns,
+        sheet=sheet,
         parameters=overrides,
         jobs=jobs,
     )

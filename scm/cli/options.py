@@ -46,6 +46,7 @@ out_file = click.option("--out", type=PATH, metavar="FILE", help="Write the tabl
 vocabulary = click.option(
     "--vocabulary", default="english", show_default=True, metavar="NAME|FILE", help="Built in, or your own."
 )
+sheet = click.option("--sheet", metavar="NAME", help="The worksheet, if the workbook has several.")
 columns = click.option(
     "--column",
     "columns",

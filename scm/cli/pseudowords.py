@@ -10,6 +10,7 @@ from scm.cli import options
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--file", type=options.PATH, metavar="FILE", help="One word per line, or a table with a column word.")
 @click.option("--column", metavar="NAME", help="The file's column of words.")
+@options.sheet
 @click.option("--count", type=int, default=1, show_default=True, metavar="N", help="Pseudowords per word.")
 @options.vocabulary
 @click.option("--screen", multiple=True, metavar="NAME|FILE", help="Also avoid this vocabulary. May be repeated.")

@@ -39,6 +39,8 @@ _CHAR2_HEADERS = _list_character_headers("2", "b", "right", "second")
 _WORD_HEADERS = (
     *("word", "words", "spelling", "ortho", "1ortho", "wordform", "token", "string", "letterstring"),
     *("woord", "wort", "mot", "palabra", "parola", "palavra"),
+    *("woorden", "wörter", "mots", "palabras", "palavras", "sana", "słowo", "slovo", "szó", "kelime", "cuvânt"),
+    *("слово", "λέξη", "מילה", "كلمة", "词", "単語", "단어"),
 )
 _STIMULUS_HEADERS = ("stim", "stimulus", "stimuli")
 _DURATION = "(?:dur|duration|time|exposure)"

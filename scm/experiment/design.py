@@ -164,7 +164,7 @@ def _read_tables(
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError(f"{source}: stimuli: list each file once.")
     expected_names = [*list_usual_headers(["target"]), *list_usual_headers(["prime"]), *spec.columns.get_names()]
-    tables = [read_table(entry, expected_names, sheet=spec.sheet) for entry in sources]
+    tables = [read_table(entry, expected_names, sheet=spec.sheet, sheet_setting="`sheet`") for entry in sources]
     if len(tables) == 1:
         return tables, paths
     labels = [path.name for path in paths]

@@ -102,7 +102,8 @@ def read_table(
     """Read delimited text, xlsx or xls, or convert a DataFrame.
 
     `expect` holds names that the header may have, which distinguish it from a title. With `header_optional`, a
-    first row that holds a number is data. A column without a name is called `column 1`, `column 2`, ...
+    first row with a number, or one unexpected cell, is data.
+    A column without a name is called `column 1`, `column 2`, ...
     With `stack_blocks`, side-by-side blocks that repeat the header are read as one table. `sheet_setting` is how
     the user names a sheet, for messages.
     """
@@ -125,11 +126,12 @@ def read_table(
     if not rows:
         raise InputError(f"{path} is empty.")
 
-    header_index = find_header(rows, expected_names, header_optional).row_index
+    header_index, is_recognized = find_header(rows, expected_names, header_optional)
     if header_index:
         log.warning("%s: the text above row %d was taken for a title.", path, rows[header_index][0])
     names, body = rows[header_index][1], rows[header_index + 1 :]
-    if header_optional and any(map(is_numeric_text, names)):
+    is_plain_list = not is_recognized and sum(map(bool, names)) == 1
+    if header_optional and (is_plain_list or any(map(is_numeric_text, names))):
         names, body = [""] * len(names), rows[header_index:]
     if stack_blocks:
         names, body = stack_column_blocks(names, body)

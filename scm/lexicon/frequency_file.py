@@ -5,28 +5,27 @@ import json
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
 from scm import __version__, cache, limits
-from scm.errors import InputError, format_list
-from scm.io.layout import matches_header
-from scm.io.specs import Spec
-from scm.io.tables import Table, read_table
-from scm.io.text import read_bytes
-from scm.lexicon.frequency_columns import (
-    HEADER_NAMES,
+from scm.columns.frequencies import (
+    FREQUENCY_HEADERS,
     Scale,
     find_columns_by_scale,
     find_frequency_column,
-    find_word_column,
     get_header_scale,
 )
+from scm.columns.word_lists import read_word_list
+from scm.errors import InputError, format_list
+from scm.io.layout import matches_header
+from scm.io.specs import Spec
+from scm.io.tables import Table
+from scm.io.text import read_bytes
 from scm.lexicon.languages import compute_cache_key
 from scm.lexicon.words import Lexicon, is_letters, normalize_string
 
@@ -36,6 +35,9 @@ _MAX_ZIPF = 8
 _MIN_CACHED_BYTES = 100_000  # a smaller file is parsed in milliseconds
 _CASE_SUMMED_COLUMNS = ("subtlex", "zipfsubtlex")  # SUBTLEX-DE repeats the sum on the rows of `Essen` and `essen`
 _PROPORTIONALITY_TOLERANCE = 0.05
+
+# Spells a key of `FileOptions` and its value as the user must type them.
+SettingFormatter = Callable[[str, str], str]
 
 
 class FileOptions(Spec):
@@ -48,13 +50,14 @@ class FileOptions(Spec):
     sheet: str | None = None
 
 
-def load_frequency_file(path: Path, options: FileOptions) -> Lexicon:
-    """A large file is parsed once per content; its log messages are cached too, and replayed on every call."""
+def load_frequency_file(path: Path, options: FileOptions, format_key: SettingFormatter) -> Lexicon:
+    """Read a vocabulary. A large file is parsed once per content, and its log messages are cached and replayed."""
     content = read_bytes(path, limits.TABLE_BYTES)
     if len(content) < _MIN_CACHED_BYTES or not log.isEnabledFor(logging.WARNING):
-        return _read_lexicon(path, options)
+        return _read_lexicon(path, options, format_key)
     settings = options.model_dump_json(include=set(FileOptions.model_fields))
-    key = "vocabulary-" + hashlib.sha256(repr((path, path.resolve(), settings)).encode()).hexdigest()[:24]
+    identity = (path, path.resolve(), settings, format_key("corpus_size", "N"))  # a cached message may have a remedy
+    key = "vocabulary-" + hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
     digest = compute_cache_key(__version__, content)
     header, _, payload = (cache.read_entry(key) or b"{}").partition(b"\n")
     if (record := json.loads(header)).get("digest") == digest:
@@ -62,7 +65,7 @@ def load_frequency_file(path: Path, options: FileOptions) -> Lexicon:
             log.warning("%s", note)
         return Lexicon.from_bytes(payload)
     with _capture_log_messages() as notes:
-        lexicon = _read_lexicon(path, options)
+        lexicon = _read_lexicon(path, options, format_key)
     cache.write_entry(key, json.dumps({"digest": digest, "notes": notes}).encode() + b"\n" + lexicon.to_bytes())
     return lexicon
 
@@ -92,17 +95,22 @@ def _capture_log_messages() -> Iterator[list[str]]:
             logger.removeHandler(handler)
 
 
-def _read_lexicon(path: Path, options: FileOptions) -> Lexicon:
-    header_names = [*HEADER_NAMES, *filter(None, [options.word, options.frequency])]
-    table = read_table(path, header_names, sheet=options.sheet, header_optional=True, max_rows=limits.VOCABULARY_WORDS)
-    word_column = table.get_column(options.word) if options.word else find_word_column(table)
-    column = table.get_column(options.frequency) if options.frequency else find_frequency_column(table, word_column)
+def _read_lexicon(path: Path, options: FileOptions, format_key: SettingFormatter) -> Lexicon:
+    table, word_column = read_word_list(
+        path,
+        options.word,
+        sheet=options.sheet,
+        other_headers=[*FREQUENCY_HEADERS, *filter(None, [options.frequency])],
+        column_setting=format_key("word", "NAME"),
+        sheet_setting=format_key("sheet", "NAME"),
+    )
+    if options.frequency:
+        column = table.get_column(options.frequency)
+    else:
+        column = find_frequency_column(table, word_column, format_key("frequency", "NAME"))
     values = table.parse_numbers(column, missing_ok=True)
-    if len(values) > 3 and values[-1] > 0 and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4):
-        log.warning("%s is the sum of the rows above, and was left out.", table.format_location(len(values) - 1))
-        table, values = replace(table, frame=table.frame[:-1]), values[:-1]
-    scale = options.scale or get_header_scale(column) or _infer_scale(table, column, values)
-    per_million, scale_notes = _convert_to_per_million(table, column, values, scale, options.corpus_size)
+    scale = options.scale or get_header_scale(column) or _infer_scale(table, column, values, format_key)
+    per_million, scale_notes = _convert_to_per_million(table, column, values, scale, options.corpus_size, format_key)
     is_case_summed = matches_header(column, _CASE_SUMMED_COLUMNS)
     by_word, row_notes = _merge_spellings(table.frame[word_column].tolist(), per_million, is_case_summed)
     summary = f"{path}: read {len(by_word):,} words, with '{column}' as {scale.replace('_', ' ')}."
@@ -132,7 +140,7 @@ def _merge_spellings(
     return by_word, notes
 
 
-def _infer_scale(table: Table, column: str, values: np.ndarray) -> Scale:
+def _infer_scale(table: Table, column: str, values: np.ndarray, format_key: SettingFormatter) -> Scale:
     non_nan_values = values[~np.isnan(values)]
     if (non_nan_values % 1 == 0).all() or 0 < non_nan_values.sum() < 1.01:  # counts, or proportions of all words
         return "count"
@@ -140,19 +148,19 @@ def _infer_scale(table: Table, column: str, values: np.ndarray) -> Scale:
         return "per_million"
     raise InputError(
         f"{table.source}: the values in '{column}' could be logarithms or plain frequencies. "
-        "Say which with `scale` under `vocabulary`: count, per_million, zipf or log10."
+        f"Give {format_key('scale', 'zipf')}, or the scale count, per_million or log10."
     )
 
 
 def _convert_to_per_million(
-    table: Table, column: str, values: np.ndarray, scale: Scale, corpus_size: float | None
+    table: Table, column: str, values: np.ndarray, scale: Scale, corpus_size: float | None, format_key: SettingFormatter
 ) -> tuple[np.ndarray, list[str]]:
     linear = _convert_to_linear(table, column, values, scale)
     if scale in ("per_million", "zipf"):
         if corpus_size:
             raise InputError(
-                f"vocabulary.corpus_size applies to counts, but '{column}' of {table.source} is {scale}. "
-                "Name a column of counts with `frequency`."
+                f"corpus_size applies to counts, but '{column}' of {table.source} is {scale}. "
+                f"Omit it, or name a column of counts with {format_key('frequency', 'NAME')}."
             )
         is_zero = linear == 0  # CELEX rounds rates to integers
         if is_zero.any() and (counts := _read_first_column(table, "count")) is not None:
@@ -160,7 +168,7 @@ def _convert_to_per_million(
         return linear, []
     total = np.nansum(linear)
     if corpus_size and total > corpus_size and scale == "count":
-        raise InputError(f"vocabulary.corpus_size is {corpus_size:,.0f}, but '{column}' sums to {total:,.0f}.")
+        raise InputError(f"{table.source}: corpus_size is {corpus_size:,.0f}, but '{column}' sums to {total:,.0f}.")
     if scale == "count" and 0 < total < 1.01 and np.nanmax(linear) < 1:
         return linear * 1e6, ["They are proportions of the corpus."]
     if not corpus_size and (rates := _read_first_column(table, "per_million", "zipf")) is not None:
@@ -168,7 +176,8 @@ def _convert_to_per_million(
     if corpus_size:
         return linear * 1e6 / corpus_size, [f"The corpus size is {corpus_size:,.0f}."]
     note = (
-        f"Their total, {total:,.0f}, is taken as the corpus size; for an excerpt, set `corpus_size` under `vocabulary`."
+        f"Their total, {total:,.0f}, is taken as the corpus size; "
+        f"for an excerpt, give {format_key('corpus_size', 'N')}."
     )
     return linear * 1e6 / (total or 1), [note]
 

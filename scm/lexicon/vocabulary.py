@@ -1,6 +1,7 @@
 """The `vocabulary` setting: the source of the lexicon and the filters on it."""
 
 import logging
+import re
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path, PureWindowsPath
@@ -12,12 +13,16 @@ from scm import limits
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.specs import OneOrMore, resolve_spec_path
 from scm.lexicon.builtin import DAVIS_LENGTHS, DAVIS_VOCABULARY, VOCABULARIES, load_builtin_lexicon
-from scm.lexicon.frequency_file import FileOptions, load_frequency_file
+from scm.lexicon.frequency_file import FileOptions, SettingFormatter, load_frequency_file
 from scm.lexicon.words import Lexicon, is_letters
+from scm.remedies import format_setting, use_syntax
 
 log = logging.getLogger(__name__)
 
 Length = Annotated[int, Field(ge=1, le=limits.STRING_LETTERS)]
+
+# A file's keys may follow its name, as in `words.txt,frequency=Count`, since an option takes one string.
+_INLINE_KEY = re.compile(rf",\s*({'|'.join(FileOptions.model_fields)})=")
 
 
 class VocabularySpec(FileOptions):
@@ -30,7 +35,10 @@ class VocabularySpec(FileOptions):
     @model_validator(mode="before")
     @classmethod
     def _parse_source(cls, value: Any) -> Any:
-        return {"source": str(value)} if isinstance(value, str | Path) else value
+        if not isinstance(value, str | Path):
+            return value
+        source, *parts = _INLINE_KEY.split(str(value))
+        return {"source": source, **dict(zip(parts[::2], parts[1::2], strict=True))}
 
     @field_validator("add", mode="before")
     @classmethod
@@ -47,12 +55,34 @@ class VocabularySpec(FileOptions):
 
 
 def load_lexicon(
-    vocabulary: VocabularySpec | str | Path | dict[str, Any] = "english", base_directory: Path = Path()
+    vocabulary: VocabularySpec | str | Path | dict[str, Any] = "english",
+    base_directory: Path | None = None,
+    key: str = "vocabulary",
 ) -> Lexicon:
-    """The lexicon for a built-in name, a file's path (relative to `base_directory`), or the full setting."""
-    spec = VocabularySpec.parse(vocabulary, "vocabulary")
-    path = spec.resolve_path(base_directory)
-    return _apply_spec(_load_file(spec, path), spec, path) if path else _load_builtin(spec.model_dump_json())
+    """Load the lexicon for a built-in name, a file's path, or the full setting.
+
+    `base_directory` is that of the YAML file that holds the setting, if any. `key` is the setting's name.
+    """
+    spec = VocabularySpec.parse(vocabulary, key)
+    path = spec.resolve_path(base_directory or Path())
+    if path is None:
+        return _load_builtin(spec.model_dump_json())
+    format_key = partial(_format_yaml_key, spec, key) if base_directory else partial(_format_inline_key, spec, key)
+    return _apply_spec(_load_file(spec, path, format_key), spec, path)
+
+
+def _format_yaml_key(spec: VocabularySpec, setting: str, key: str, value: str) -> str:
+    with use_syntax("yaml"):
+        return format_setting(setting, {"source": spec.source, **_get_file_keys(spec), key: value})
+
+
+def _format_inline_key(spec: VocabularySpec, setting: str, key: str, value: str) -> str:
+    assignments = [f"{name}={text}" for name, text in (_get_file_keys(spec) | {key: value}).items()]
+    return format_setting(setting, ",".join([spec.source, *assignments]))
+
+
+def _get_file_keys(spec: VocabularySpec) -> dict[str, Any]:
+    return spec.model_dump(include=set(FileOptions.model_fields), exclude_none=True)
 
 
 @lru_cache(maxsize=8)
@@ -68,11 +98,11 @@ def _load_builtin(spec_json: str, include_names: bool = False) -> Lexicon:
     return _apply_spec(lexicon, spec)
 
 
-def _load_file(spec: VocabularySpec, path: Path) -> Lexicon:
+def _load_file(spec: VocabularySpec, path: Path, format_key: SettingFormatter) -> Lexicon:
     if not path.suffix and not path.exists():
         suggestion = format_suggestion(spec.source, VOCABULARIES)
         raise InputError(f"vocabulary: '{spec.source}' is neither built in nor a file. {suggestion}")
-    return load_frequency_file(path, spec)
+    return load_frequency_file(path, spec, format_key)
 
 
 def _apply_spec(lexicon: Lexicon, spec: VocabularySpec, path: Path | None = None) -> Lexicon:

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from scm.columns.roles import PAIR_ROLES, strip_qualifier
+from scm.columns.selection import Roles
 from scm.errors import InputError
 from scm.io.layout import normalize_header
 from scm.letters.labels import parse_label
 from scm.observations import cells
 from scm.observations.formats.table import DataTable
-from scm.columns.roles import PAIR_ROLES, strip_qualifier
-from scm.columns.selection import Roles
 from scm.remedies import format_column_setting, format_setting
 
 _PRACTICE = re.compile(r"prac(?!ti[cs](ed|al))|warm.?up", re.I)  # "unpractised" is a condition
@@ -22,7 +22,9 @@ _TRAINING = re.compile(
     re.I,
 )
 _NEGATION = re.compile(r"(no[nt]?|post|after|without)[\W_]?(prac|warm|train)", re.I)
-_MAIN_STAGE = re.compile(r"(exp(eriment(al)?)?|main|test(ing)?|real|critical|task)([\W_\d]|trial|block|list|proc|$)", re.I)
+_MAIN_STAGE = re.compile(
+    r"(exp(eriment(al)?)?|main|test(ing)?|real|critical|task)([\W_\d]|trial|block|list|proc|$)", re.I
+)
 _STAGE_PREFIX = "(exp|experiment|trial|test)?"
 _STAGE_SUFFIX = "(type|name|label|id)?"
 _STAGE_COLUMN = re.compile(f"{_STAGE_PREFIX}(block|phase|part|stage|procedure|running|display){_STAGE_SUFFIX}")

@@ -2,32 +2,28 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pydantic import Field
 
-from scm.columns.roles import list_usual_headers
-from scm.columns.strings import check_rows, find_role_column, read_strings
+from scm.analysis.strings import build_argument_table, reject_file_settings
+from scm.columns.strings import check_rows, read_strings
+from scm.columns.word_lists import WordList, read_word_list
 from scm.errors import InputError, format_list
-from scm.io.layout import matches_header
 from scm.io.results import ResultTable
 from scm.io.specs import OneOrMore, Spec
-from scm.io.tables import Table, TableSource, read_table
-from scm.lexicon.frequency_columns import WORD_NAMES
+from scm.io.tables import Table, TableSource
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon, is_letters
+from scm.remedies import format_setting
 from scm.stimuli.pseudowords import generate_pseudowords
 
 log = logging.getLogger(__name__)
 
 MAX_COUNT = 1_000
 MAX_ROW_COUNT = 100_000
-
-_SOURCE_NAMES = (*list_usual_headers(["target"]), *WORD_NAMES, "source")
-_COLUMN_HINT = "Name it with --column NAME."
 
 
 class PseudowordSpec(Spec):
@@ -36,6 +32,7 @@ class PseudowordSpec(Spec):
     screen: OneOrMore[VocabularySpec]
     exclude: OneOrMore[str]
     column: str | None = None
+    sheet: str | None = None
     seed: int = Field(ge=0)
 
 
@@ -44,6 +41,7 @@ def pseudowords(
     *,
     file: TableSource | None = None,
     column: str | None = None,
+    sheet: str | None = None,
     count: int = 1,
     vocabulary: Any = "english",
     screen: Any = (),
@@ -57,9 +55,9 @@ def pseudowords(
     If generation fails, `pseudoword` is empty and `note` gives the cause.
     """
     settings = {"count": count, "vocabulary": vocabulary, "screen": screen, "exclude": exclude}
-    spec = PseudowordSpec.parse(settings | {"column": column, "seed": seed}, "pseudowords")
+    spec = PseudowordSpec.parse(settings | {"column": column, "sheet": sheet, "seed": seed}, "pseudowords")
     lexicon = load_lexicon(spec.vocabulary)
-    sources = _read_sources(*_load_source_table(words, file, spec.column), lexicon)
+    sources = _read_sources(*_load_word_list(words, file, spec), lexicon)
     if len(sources) * spec.count > MAX_ROW_COUNT:
         raise InputError(
             f"{len(sources):,} words with count {spec.count:,} exceed the limit of {MAX_ROW_COUNT:,} pseudowords."
@@ -68,7 +66,7 @@ def pseudowords(
         log.warning(
             "These sources are not in the vocabulary %s: %s.", spec.vocabulary.source, format_list(unknown_words)
         )
-    screens = [load_lexicon(other) for other in spec.screen]
+    screens = [load_lexicon(other, key="screen") for other in spec.screen]
     excluded = map(lexicon.normalize_string, spec.exclude)
     table = generate_pseudowords(lexicon, sources, spec.count, spec.seed, excluded, screens, jobs)
     is_missing = table["pseudoword"] == ""
@@ -87,28 +85,22 @@ def pseudowords(
     return ResultTable.from_frame(table, "pseudowords", dict(sorted(record.items())), inputs)
 
 
-def _load_source_table(words: Any, file: TableSource | None, column: str | None) -> tuple[Table, str]:
+def _load_word_list(words: Any, file: TableSource | None, spec: PseudowordSpec) -> WordList:
     if isinstance(words, pd.DataFrame) and file is None:
         words, file = (), words
     cells = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else [words]
     if bool(cells) == (file is not None):
-        raise InputError("Give either words or --file.")
+        raise InputError(f"Give either words or {format_setting('file')}.")
     if file is None:
-        return Table("The input", read_table(pd.DataFrame({"word": cells})).frame), "word"
-    table = read_table(file, [column] if column else ())
-    if column:
-        return table, table.get_column(column)
-    header = table.frame.columns[0]
-    if table.frame.shape[1] == 1 and isinstance(file, str | Path) and not matches_header(header, _SOURCE_NAMES):
-        log.warning("%s has no known header, so its first row, '%s', is read as a word.", table.source, header)
-        first_row = pd.DataFrame({header: [header]}, index=[1], dtype=object)
-        return replace(table, frame=pd.concat([first_row, table.frame]).set_axis(["word"], axis=1)), "word"
-    if table.frame.shape[1] == 1:
-        return table, header
-    column = find_role_column(table, "target", None) or table.find_column("the word", _SOURCE_NAMES, _COLUMN_HINT)
-    if not column:
-        raise InputError(f"{table.source}: which of {format_list(table.frame.columns)} holds the words? {_COLUMN_HINT}")
-    return table, column
+        reject_file_settings(column=spec.column, sheet=spec.sheet)
+        return WordList(build_argument_table(word=cells), "word")
+    return read_word_list(
+        file,
+        spec.column,
+        sheet=spec.sheet,
+        column_setting=format_setting("column", "NAME"),
+        sheet_setting=format_setting("sheet", "NAME"),
+    )
 
 
 def _read_sources(table: Table, column: str, lexicon: Lexicon) -> list[str]:

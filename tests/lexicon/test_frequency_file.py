@@ -114,7 +114,7 @@ def test_large_file_is_cached_by_content_with_its_notes(write, caplog, monkeypat
     first, first_notes = load_lexicon(path), list(caplog.messages)
     caplog.clear()
     with monkeypatch.context() as patch:
-        patch.delattr(frequency_file, "read_table")
+        patch.delattr(frequency_file, "read_word_list")
         assert load_lexicon(path).fingerprint == first.fingerprint
     assert caplog.messages == first_notes and len(first_notes) == 2
     assert {record.levelno for record in caplog.records} == {logging.WARNING}

@@ -19,7 +19,15 @@ _TEXT_PARSERS = (
     (re.compile(rb"^# Columns below this comment", re.M), pcibex.parse_results),
     (re.compile(rb'\A[\s\x80-\xff]*(\[[\s\[]*(\]|\{|\Z)|\{\s*")'), jatos.parse_json),
 )
-_ADAPTERS = (pcibex.adapt_table, gorilla.adapt_table, opensesame.adapt_table, jspsych.adapt_table, eprime.adapt_table, psychopy.adapt_table, elp.adapt_table,)
+_ADAPTERS = (
+    pcibex.adapt_table,
+    gorilla.adapt_table,
+    opensesame.adapt_table,
+    jspsych.adapt_table,
+    eprime.adapt_table,
+    psychopy.adapt_table,
+    elp.adapt_table,
+)
 
 
 def read_data_file(path: Path, headers: list[str], sheet: str | None, items: pd.DataFrame | None) -> DataTable:
@@ -39,4 +47,6 @@ def read_data_file(path: Path, headers: list[str], sheet: str | None, items: pd.
 def adapt_table(table: Table) -> DataTable:
     """Each adapter recognises its program by the column names, and returns None for any other table."""
     data_table = DataTable(**vars(table))
+    if table.frame.empty:
+        return data_table
     return next(filter(None, (adapt(data_table) for adapt in _ADAPTERS)), data_table)

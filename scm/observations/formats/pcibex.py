@@ -11,7 +11,6 @@ from scm.errors import InputError
 from scm.io.layout import matches_header, normalize_header
 from scm.observations.formats.table import SESSION_COLUMN, DataTable, build_table
 
-
 _COLUMN_COMMENT = re.compile(r"#\s*(\d+)\.\s+(.*?)\.?")
 _EVENT_COLUMNS = ("PennElementType", "PennElementName", "Parameter", "Value", "EventTime")
 _RESPONSE_ELEMENTS = ("Key", "Selector")

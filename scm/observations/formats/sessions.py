@@ -32,7 +32,10 @@ def assign_participants(tables: list[DataTable], options: ObservationSpec) -> li
         return tables
     if _has_usable_identifiers(pd.concat([_tabulate_trials(table, options) for table in session_tables])):
         return tables
-    return [table.assign_role("participant", SESSION_COLUMN) if SESSION_COLUMN in table.frame else table for table in tables]
+    return [
+        table if cells is None else table.assign_role("participant", SESSION_COLUMN)
+        for table, cells in zip(tables, session_cells, strict=True)
+    ]
 
 
 def _get_sessions(table: DataTable) -> pd.Series | None:
@@ -45,7 +48,9 @@ def _get_sessions(table: DataTable) -> pd.Series | None:
     for column in frame.columns:
         if matches_header(column, [jatos.RESULT_ID, "jatosResultId"]):
             return frame[column].where(frame[column] != "", default)
-    if SESSION_COLUMN in frame or (_OPENSESAME_NUMBER in frame and table.is_json):
+    # In a table of unknown origin, `run_id` may number the blocks of one session.
+    is_web_log = table.is_json or table.logs_frames or "PennElementType" in frame
+    if (SESSION_COLUMN in frame and is_web_log) or (_OPENSESAME_NUMBER in frame and table.is_json):
         return default
     if {_OPENSESAME_NUMBER, "datetime"} <= set(frame.columns):  # merged logs; `datetime` is the session's start
         sessions = frame[_OPENSESAME_NUMBER] + " " + frame["datetime"]
@@ -85,13 +90,14 @@ def _has_usable_identifiers(trials: pd.DataFrame) -> bool:
         return True
     column = trials["column"].iloc[0]
     is_counterbalancing_number = column == _OPENSESAME_NUMBER and trials["is_online"].any()
+    # A few people restart, and some studies submit each block as a session.
+    presentations = trials[["identifier", "session", "target"]].drop_duplicates()
+    repeated_fraction = presentations.duplicated(["identifier", "target"]).mean()
+    if repeated_fraction < _MAX_REPEATED_FRACTION and not is_counterbalancing_number:
+        return True
     if is_counterbalancing_number or identifier_count == 1:
         log.warning("Several sessions have the same %s, so each session is a separate participant.", column)
         return False
-    # A few people restart, and some studies submit each block as a session.
-    presentations = trials[["identifier", "session", "target"]].drop_duplicates()
-    if presentations.duplicated(["identifier", "target"]).mean() < _MAX_REPEATED_FRACTION:
-        return True
     raise InputError(
         f"{trials['source'].iloc[0]}: {session_count} sessions have only {identifier_count} values of '{column}'. "
         f"If each session is another person, give {format_column_setting('participant', SESSION_COLUMN)}. "

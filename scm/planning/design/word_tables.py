@@ -9,28 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scm.columns.roles import list_usual_headers
+from scm.columns.word_lists import read_word_list
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.layout import normalize_header
 from scm.io.specs import resolve_spec_path
-from scm.io.tables import Table, read_table
+from scm.io.tables import Table
 from scm.lexicon.words import Lexicon, is_letters
 from scm.stimuli.selection import Criterion
 from scm.stimuli.variables import VARIABLES, compute_variable
 
 log = logging.getLogger(__name__)
 
-_WORD_HEADERS = (
-    *list_usual_headers(["target"]),
-    "item",
-    "spelling",
-    "ortho",
-    "mot",
-    "wort",
-    "woord",
-    "palabra",
-    "parola",
-)
 _BUILTIN_NAMES = {normalize_header(name): name for name in VARIABLES} | {"neighbours": "n"}
 _RESERVED_NAMES = ("target", "group", "lexicality", "set", "sublist", "source", "primes")
 
@@ -57,7 +46,7 @@ class WordTables:
                 path = (
                     None if isinstance(source, pd.DataFrame) else resolve_spec_path(self._base_directory, str(source))
                 )
-                entry = self._tables.get(path or id(source)) or self._read_table(path or source, key)
+                entry = self._tables.get(path or id(source)) or self._read_table(path or source)
                 if has_norms:
                     self._tables[path or id(source)] = entry
                 words += entry[2]
@@ -65,16 +54,11 @@ class WordTables:
                 raise InputError(f"{key}: give words or file names, not {str(source)[:60]!r}.")
         return list(dict.fromkeys(filter(None, words)))
 
-    def _read_table(self, source: Path | pd.DataFrame, key: str) -> tuple[Table, str, list[str]]:
-        table = read_table(source)  # no expected names: `word` may be an item of a headerless list
-        self.paths += [source] if isinstance(source, Path) else []
-        column = next(filter(None, (table.find_column("the word", [name]) for name in _WORD_HEADERS)), None)
-        if not column and len(table.frame.columns) > 1:
-            raise InputError(f"{key}: {table.source} has no column 'word' among {format_list(table.frame.columns)}.")
-        cells = table.frame[column or table.frame.columns[0]].tolist()
-        if not column and isinstance(source, Path):  # a list without a header
-            cells.append(table.frame.columns[0])
-        return table, column or table.frame.columns[0], list(map(self.lexicon.normalize_string, cells))
+    def _read_table(self, source: Path | pd.DataFrame) -> tuple[Table, str, list[str]]:
+        word_list = read_word_list(source)
+        if isinstance(source, Path):
+            self.paths.append(source)
+        return word_list.table, word_list.word_column, list(map(self.lexicon.normalize_string, word_list.get_cells()))
 
     def resolve_name(self, name: str, key: str, alternatives: Iterable[str] = VARIABLES) -> str:
         """Return the result column name of the variable `name`."""
