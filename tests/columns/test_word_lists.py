@@ -68,7 +68,7 @@ def test_every_command_reads_the_same_words(write, tmp_path, content):
 
 def test_workbook_with_side_by_side_blocks_is_one_list(tmp_path):
     header = ["Word", "Freq. count", "Freq. per million"]
-    rows = [[*header, None, *header], ["sol", 416, 10, None, "mar", 4160, 100], ["luz", 42, 1]]
+    rows = [[*header, None, *header], ["sol", 416, 10, None, "mar", 4160, 100], ["luz", 42, 1, *[None] * 4]]
     pd.DataFrame(rows).to_excel(tmp_path / "blocks.xlsx", header=False, index=False)
     assert load_lexicon(tmp_path / "blocks.xlsx").get_zipf(["luz", "sol", "mar"]) == pytest.approx([3, 4, 5])
 

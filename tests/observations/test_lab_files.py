@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from scm.errors import InputError
+from scm.observations.formats.detection import read_data_file
 from scm.observations.reader import read_observations
 
 TARGETS = ["plant", "house", "chair", "stone", "cloud", "brush"]
@@ -105,6 +106,28 @@ def test_eprime_list_counters_have_no_role(write_text, write, list_name):
         assert read_observations(path).rows["target"].tolist() == TARGETS
 
 
+def read_role_cells(path, role):
+    table = read_data_file(path, [], None, None)
+    return set(table.frame[table.list_role_columns(role)[0]]) - {""}
+
+
+@pytest.mark.parametrize(
+    ("timing", "role"),
+    [
+        ({"Prime.OnsetToOnsetTime": 50}, "measured_duration"),
+        ({"PrimeText.OnsetTime": 9000, "Probe.OnsetTime": 9050, "Mask.OnsetTime": 8500}, "measured_duration"),
+        ({}, "prime_duration"),
+    ],
+)
+def test_eprime_duration_is_the_displayed_one(write_text, write, timing, role):
+    trials = list_eprime_trials("Main", TARGETS, {"Prime": "xxxxx", "Prime.Duration": 40, "PrimeDur": 40} | timing)
+    header = {"Subject": 1, "Display.RefreshRate": "60.000"}
+    export = pd.DataFrame(trials).assign(**header).to_csv(index=False, sep=";")
+    for path in (write_text("log.txt", format_eprime_log(trials, **header)), write("export.csv", export)):
+        assert read_role_cells(path, role) == {"50"}
+        assert read_role_cells(path, "refresh_rate") == {"60.000"}
+
+
 def format_osweb_session(session, **fields):
     trials = list_trials(session, subject_nr=session % 2, **fields)
     return json.dumps({"data": trials, "context": {"jatosStudyResultId": 70 + session}})
@@ -191,6 +214,11 @@ def test_study_that_ran_wholly_in_pilot_mode_is_read(write_table):
     assert count_participants(paths[0].parent) == 2
 
 
+def test_psychopy_prime_duration_is_that_of_its_component(write_table):
+    timing = {"prime_text.started": 10.5, "prime_text.stopped": 10.55, "frameRate": 60}
+    assert read_role_cells(write_table("log.csv", list_trials(1, **timing)), "measured_duration") == {"50"}
+
+
 PCIBEX_EVENTS = {
     "mask": ["Text,mask,Print,NA,0"],
     "mask timer": ["Timer,maskTimer,Start,Start,0", "Timer,maskTimer,End,End,500"],
@@ -226,6 +254,15 @@ def test_pcibex_times_run_from_the_target(write_text, event_names):
     rows = read_observations(write_text("results.csv", format_pcibex_results(event_names))).rows
     assert rows["correct"].tolist() == [0, 1, 1, 1, 1, 1]
     assert rows["rt"].dropna().tolist() == [600] * 5
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_pcibex_prime_timer_is_the_measured_duration(write, separator):
+    lines = format_pcibex_results(["mask", "prime timer"]).splitlines()
+    padded_lines = [line + "," * (10 - line.count(",")) for line in lines]
+    path = write("results.csv", "\n".join(padded_lines).replace(",", separator))
+    assert read_role_cells(path, "measured_duration") == {"50"}
+    assert read_observations(path).rows["rt"].mean() == 600
 
 
 @pytest.mark.parametrize("event_names", [[], ["mask"], ["mask", "mask timer"], ["mask timer", "prime"]])

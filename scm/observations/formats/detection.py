@@ -16,7 +16,7 @@ from scm.remedies import format_setting
 _HEAD_BYTES = 4096
 _TEXT_PARSERS = (
     (re.compile(rb"\A\W*\*\*\* Header Start \*\*\*"), eprime.parse_log),
-    (re.compile(rb"^# Columns below this comment", re.M), pcibex.parse_results),
+    (re.compile(rb'^[\x80-\xff"]*# Columns below this comment', re.M | re.I), pcibex.parse_results),
     (re.compile(rb'\A[\s\x80-\xff]*(\[[\s\[]*(\]|\{|\Z)|\{\s*")'), jatos.parse_json),
 )
 _ADAPTERS = (

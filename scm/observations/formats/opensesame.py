@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scm.columns.roles import is_role_header
 from scm.observations.formats.table import DataTable
 
 _RUNNING_AVERAGES = frozenset({"acc", "accuracy", "avg_rt"})
@@ -28,7 +29,9 @@ def adapt_table(table: DataTable) -> DataTable | None:
     )
     for suffix in suffixes:
         if f"response{suffix}" in frame:
-            frame.loc[frame[f"response{suffix}"] == "None", f"response_time{suffix}"] = ""
+            times = table.frame[f"response_time{suffix}"]
+            copies = [name for name in frame.columns if is_role_header(name, "rt") and table.frame[name].equals(times)]
+            frame.loc[frame[f"response{suffix}"].str.casefold() == "none", [*{times.name, *copies}]] = ""
     if has_multiple_responses:
         ignored |= _RESPONSE_VARIABLES.keys()
         names = {f"{item[1:]}.{end}": name + item for item in items for name, end in _RESPONSE_VARIABLES.items()}

@@ -29,11 +29,13 @@ def parse_results(text: str, path: Path) -> DataTable:
     """A comment such as `# 13. target.` names a column for the rows below it."""
     names: dict[int, str] = {}
     records = {}
-    for line_number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+    separator = max(",;\t", key=text.count)  # a spreadsheet may have saved the file, and padded its comments
+    for line_number, padded_line in enumerate(text.split("\n"), start=1):
+        line = padded_line.strip().rstrip(separator).strip('"')
         if comment := _COLUMN_COMMENT.fullmatch(line):
             names[int(comment[1])] = _IBEX_NAMES.get(comment[2], comment[2])
         elif line and not line.startswith("#"):
-            values = [unquote(value).strip() for value in line.split(",")]
+            values = [unquote(value.strip('"')).strip() for value in line.split(separator)]
             record = {names.get(index, f"column {index}"): value for index, value in enumerate(values, start=1)}
             # The time of receipt and the hash of the address identify a session.
             records[line_number] = record | {SESSION_COLUMN: "-".join(values[:2])}
@@ -135,6 +137,8 @@ def _find_target_onset(events: list[Event]) -> int | None:
         return None
     is_primed = any(value and matches_header(column, ["prime"]) for column, value in timers[-1].items())
     is_prime_logged = any(_PRIME_NAME.match(event["PennElementName"]) for event in events)
-    if is_primed and not is_prime_logged and _PRECEDING_NAME.search(timers[-1]["PennElementName"]):
-        return None  # the prime may lie between the mask's timer and the target
+    if _PRECEDING_NAME.search(timers[-1]["PennElementName"]):
+        may_precede_prime = is_primed and not is_prime_logged
+        if may_precede_prime or not _is_timer_event(timers[-1], "End"):
+            return None
     return _get_time(timers[-1])
