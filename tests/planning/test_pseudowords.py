@@ -135,13 +135,13 @@ def test_command_reads_lists_with_and_without_header(cli, write, content):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "either words or --file"),
+        ({}, "either words or `file`"),
         ({"words": "ice cream"}, "characters other than letters"),
         ({"words": ["cat", ""]}, "is empty"),
         ({"words": "cat", "count": 0}, "count"),
         ({"words": ["cat"] * 101, "count": 1000}, "limit of 100,000"),
         ({"words": "cat", "screen": "frensh"}, "french"),
-        ({"words": pd.DataFrame({"a": ["cat"], "b": ["dog"]})}, "--column"),
+        ({"words": pd.DataFrame({"a": ["cat"], "b": ["dog"]})}, 'column="NAME"'),
     ],
 )
 def test_invalid_input_is_rejected(arguments, message):
