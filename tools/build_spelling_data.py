@@ -22,6 +22,7 @@ from scm.lexicon.languages import (
     ACCENTED_LETTERS,
     DATA_DIRECTORY,
     LIGATURES,
+    apply_ligatures,
     compute_token_checksum,
     expand_ligatures,
     read_token_frequencies,
@@ -50,6 +51,8 @@ DICTIONARIES = {
 LOWER_CASE, CAPITALIZED = 1, 2
 # Accepted by the dictionaries, but not words: elisions, Roman numerals, abbreviations and unit symbols.
 FRAGMENT_PATTERN = re.compile(".*qu|(?!vi$)[ivx]{2,}|etc|av|y[dglms]")
+# Compounds with ß that the dictionary also accepts with ss, by a wrong split (Bahnhofs-trasse, Geld-busse).
+SHARP_S_COMPOUND_PATTERN = re.compile(".*(strasse|einbusse|geldbusse)n?")
 # German frequency over the median of the other languages, for a token that their dictionaries list as a name, or omit.
 MAX_LISTED_NAME_RATIO = 200
 MAX_UNLISTED_NAME_RATIO = 5
@@ -153,6 +156,26 @@ def find_german_names(capitalized: set[str]) -> set[str]:
     return names - GERMAN_NOUNS
 
 
+def find_ligature_masks(language: str) -> np.ndarray:
+    """Return, for each token, the `apply_ligatures` mask of its spelling. A token that is valid as it is gets 0."""
+    checker = SpellChecker(DICTIONARIES[language][0])
+    _, digraph = LIGATURES[language]
+
+    def find_mask(token: str) -> int:
+        if digraph not in token:
+            return 0
+        first_mask = 1 if SHARP_S_COMPOUND_PATTERN.fullmatch(token) else 0
+        masks = range(first_mask, 2 ** min(token.count(digraph), 8))
+        # Lower case first, so that weiß takes precedence over the name Weiss.
+        for set_case in (str.lower, str.capitalize):
+            for mask in masks:
+                if checker.is_correct(set_case(apply_ligatures(token, mask, language))):
+                    return mask
+        return 0
+
+    return np.array(list(map(find_mask, read_token_frequencies(language))), np.uint8)
+
+
 def build_masks(language: str) -> None:
     tokens, case_classes = read_token_frequencies(language), classify_tokens(language)
     accepted = {token for token in case_classes if has_vowel(token) and not FRAGMENT_PATTERN.fullmatch(token)}
@@ -166,6 +189,7 @@ def build_masks(language: str) -> None:
         words=np.packbits([token in words for token in tokens]),
         names=np.packbits([token in names for token in tokens]),
         checksum=compute_token_checksum(tokens),
+        **({"ligatures": find_ligature_masks(language)} if language in LIGATURES else {}),
     )
 
 

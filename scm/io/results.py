@@ -9,7 +9,7 @@ import platform
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -171,10 +171,16 @@ def write_results(
     files: Mapping[str, Content],
     settings: Mapping[str, Any],
     inputs: Sequence[Path] = (),
+    before_replace: Callable[[], None] | None = None,
 ) -> None:
-    """Replace the previous run in `out` with `files` (names may contain `/`) and their `run.json`."""
+    """Replace the previous run in `out` with `files` (names may contain `/`) and their `run.json`.
+
+    `before_replace` is called under the directory's lock, once the previous run is known to be replaceable.
+    """
     with _lock_directory(out):
         obsolete_names = _find_replaceable_files(out, command, files, inputs)
+        if before_replace:
+            before_replace()
         staging_directory = out / _STAGING_DIRECTORY
         try:
             outputs = {name: _write_synced(staging_directory / name, content) for name, content in files.items()}
@@ -201,7 +207,7 @@ def write_file(
     path: Path, command: str, content: Content, settings: Mapping[str, Any], inputs: Sequence[Path] = ()
 ) -> None:
     """Write a single-file result to `path`, and its run record to `path`.run.json."""
-    data, record_path = _to_bytes(content), path.with_name(f"{path.name}.{RECORD}") if path.name else path
+    data, record_path = encode_content(content), path.with_name(f"{path.name}.{RECORD}") if path.name else path
     with _translate_os_errors(path):
         if path.is_dir() or path.suffix.lower() in (".xlsx", ".xls", ".tsv"):
             raise InputError(f"{path} is not the name of a CSV file. Choose another --out.")
@@ -322,14 +328,15 @@ def _commit_staged_files(out: Path) -> None:
     shutil.rmtree(staging_directory, ignore_errors=True)
 
 
-def _to_bytes(content: Content) -> bytes:
+def encode_content(content: Content) -> bytes:
+    """Return the bytes that are written for `content`."""
     if isinstance(content, pd.DataFrame):
         return format_csv(content)
     return content.encode() if isinstance(content, str) else content
 
 
 def _write_synced(path: Path, content: Content) -> str:
-    data = _to_bytes(content)
+    data = encode_content(content)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.write(data)

@@ -12,7 +12,14 @@ import numpy as np
 from scm import limits
 from scm.cache import read_entry, write_entry
 from scm.errors import InputError
-from scm.lexicon.languages import DATA_DIRECTORY, compute_cache_key, compute_token_checksum, read_token_frequencies
+from scm.lexicon.languages import (
+    DATA_DIRECTORY,
+    LIGATURES,
+    apply_ligatures,
+    compute_cache_key,
+    compute_token_checksum,
+    read_token_frequencies,
+)
 from scm.lexicon.words import Lexicon
 
 DAVIS_VOCABULARY = "davis2010"
@@ -51,6 +58,21 @@ def load_builtin_lexicon(name: str, include_names: bool = False) -> Lexicon:
     return replace(
         Lexicon.from_bytes(entry), name=name, language=language, uses_spelling_lists=name != DAVIS_VOCABULARY
     )
+
+
+@cache
+def load_ligature_spellings(language: str | None) -> dict[str, str]:
+    """The standard spelling (größe, cœur) of each word that the vocabulary spells with a digraph (grösse, coeur)."""
+    if language is None or language not in LIGATURES:
+        return {}
+    path = DATA_DIRECTORY / f"{language}-masks.npz"
+    key = compute_cache_key(f"ligatures-{language}", path.read_bytes())
+    if (entry := read_entry(key)) is None:
+        with np.load(path) as masks:
+            token_masks = zip(read_token_frequencies(language), masks["ligatures"].tolist(), strict=True)
+        spellings = {token: apply_ligatures(token, mask, language) for token, mask in token_masks if mask}
+        write_entry(key, entry := json.dumps(spellings).encode())
+    return dict(json.loads(entry))
 
 
 def _build_lexicon(name: str, path: Path, include_names: bool) -> Lexicon:

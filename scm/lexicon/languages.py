@@ -25,6 +25,15 @@ def expand_ligatures(string: str, language: str | None) -> str:
     return string.replace(*LIGATURES[language]) if language in LIGATURES else string
 
 
+def apply_ligatures(token: str, mask: int, language: str) -> str:
+    """Write the i-th digraph of `token` as its ligature (ss as ß, oe as œ) if bit i of `mask` is set."""
+    ligature, digraph = LIGATURES[language]
+    first_part, *other_parts = token.split(digraph)
+    return first_part + "".join(
+        (ligature if mask >> index & 1 else digraph) + part for index, part in enumerate(other_parts)
+    )
+
+
 def strip_accents(string: str) -> str:
     if string.isascii():
         return string

@@ -72,12 +72,11 @@ def load_sources(source: TableSource, headers: list[str], options: ObservationSp
         raise InputError(f"The observations should be a path or a DataFrame, not a {type(source).__name__}.")
     source = _resolve_sampled_responses(source)
     paths = _list_logs(Path(source)) if is_directory(source) else list_paths(source)
-    item_table = dmdx.locate_item_table(paths, options)
-    items = dmdx.read_items(item_table) if item_table else None
+    items = dmdx.load_item_tables(paths, options)
     if isinstance(source, pd.DataFrame):
         sources = Sources([adapt_table(read_labelled_table(source, headers))], [], [])
     elif is_directory(source):
-        sources = _load_directory(dmdx.select_data_files(paths) if item_table else paths, headers, options, items)
+        sources = _load_directory(dmdx.select_data_files(paths) if items else paths, headers, options, items)
     else:
         sources = Sources([read_data_file(paths[0], headers, options.sheet, items)], paths, [])
     if empty_files := [Path(table.source).name for table in sources.tables if table.frame.empty]:
@@ -91,7 +90,7 @@ def load_sources(source: TableSource, headers: list[str], options: ObservationSp
     if all(len(table.invalid_rows.get(jatos.UNFINISHED_STEP, ())) == len(table.frame) for table in tables):
         raise InputError(f"{source} holds no finished session.")
     tables = assign_participants(tables, options)
-    return Sources(tables, [*sources.inputs, *list_paths(item_table)], sources.empty_files)
+    return Sources(tables, [*sources.inputs, *(items.used_paths if items else ())], sources.empty_files)
 
 
 def _list_logs(directory: Path) -> list[Path]:
@@ -110,7 +109,7 @@ def _resolve_sampled_responses(source: TableSource) -> TableSource:
 
 
 def _load_directory(
-    paths: list[Path], headers: list[str], options: ObservationSpec, items: pd.DataFrame | None
+    paths: list[Path], headers: list[str], options: ObservationSpec, items: dmdx.ItemTables | None
 ) -> Sources:
     """A file that cannot be parsed is an error, unless it has no rows or its suffix differs from the data files'."""
     tables, failures = {}, {}

@@ -21,6 +21,7 @@ _TABLE_CAPTION = "Mean (SD). d is the largest standardised difference between tw
 def print_summary(study: Study, out: Path) -> None:
     print_table(_tabulate_match(study), _TABLE_CAPTION, _FORMATS)
     print_message(_format_methods(study))
+    print_message(f"The design's identifier is {study.design_id}.")
     print_message(f"Results are in {out}")
 
 
@@ -53,8 +54,10 @@ def _format_methods(study: Study) -> str:
         method = "item by item" if study.matching == "item" else "in distribution"
         variables = format_list(study.match["variable"][study.match["matched"]].unique(), 40)
         sentences.append(f"The groups are matched {method} on {variables} (every d < {spec.tolerance:g}).")
-    if foil_count:
+    if foil_count and foil_count == spec.word_count:
         sentences.append(f"Each word has a yoked pseudoword foil ({foil_count} in all).")
+    elif foil_count:
+        sentences.append(f"{foil_count} words have a yoked pseudoword foil, so there are as many nonwords as words.")
     if spec.conditions:
         frame_counts = format_list(map(spec.presentation.count_frames, spec.soa))
         sentences.append(

@@ -199,7 +199,7 @@ def format_log_dmdx(participant):
     lines += ["Subject 1, 01/02/2020 10:00:00 on LAB, refresh 16.67ms", "  Item       RT       COT"]
     for trial in list_trials(participant):
         lines.append(f"{trial.item:6} {(trial.rt or 2000) * (1 if trial.correct else -1):9.2f} {trial.item:9.2f}")
-        lines.append("!  Display error at msec 4521.2, tick 271 in item 2")
+        lines.append("!  Display error at msec 4521.2, tick 271 in item 0")
     items = [{"item": trial.item, **trial.labels, "practice": trial.practice} for trial in list_trials(0)]
     return {f"list_{participant}.azk": "\r\n".join(lines), "items.csv": to_csv(items), "notes.txt": "a, b\n"}
 
@@ -310,7 +310,7 @@ Subject 2, 01/02/2020 11:00:00 on LAB, refresh 16.67ms, ID ab
 def test_dmdx_requires_item_table(write, caplog):
     path = write("data.azk", AZK)
     for source in (path, write("renamed.txt", AZK)):
-        with pytest.raises(InputError, match="table of item numbers with --item-table"):
+        with pytest.raises(InputError, match="table of item numbers with `item_table="):
             read_observations(source)
     items = write("stimuli.csv", "Item No;Word\n+001;judge\n+002;table\n-003;blork\n")
     observations = read_observations(path, {"item_table": items, "keep_errors": True})

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import pandas as pd
-
 from scm import limits
 from scm.errors import InputError
 from scm.io.tables import Table, read_table
@@ -30,7 +28,7 @@ _ADAPTERS = (
 )
 
 
-def read_data_file(path: Path, headers: list[str], sheet: str | None, items: pd.DataFrame | None) -> DataTable:
+def read_data_file(path: Path, headers: list[str], sheet: str | None, items: dmdx.ItemTables | None) -> DataTable:
     """`items` describes the item numbers of a DMDX file."""
     content = read_bytes(path, limits.TABLE_BYTES)
     if path.suffix.lower() in jatos.ARCHIVE_SUFFIXES:

@@ -3,28 +3,52 @@
 import logging
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from scm import limits
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
-from scm.io.tables import read_table
 from scm.io.text import read_bytes
-from scm.observations.cells import strip_decimal_zeros
-from scm.observations.formats.table import DataTable, build_table
+from scm.observations.formats.dmdx_items import ITEM_TABLE, ItemTable, ItemTables
+from scm.observations.formats.table import DataTable
 from scm.observations.options import ObservationSpec
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
-ITEM_TABLE = "items.csv"
+DISPLAY_ERROR_STEP = "Display error"
 
-_ITEM_HEADERS = ("item", "item_number", "item_no", "item_nr", "item_num", "item_id", "number", "id")
 _SUBJECT = re.compile(r"Subject (\d+),.*?(?:, ID\s*(.*))?")
+_REFRESH_INTERVAL = re.compile(r"refresh (\d+(?:[.,]\d+)?) ?ms", re.IGNORECASE)
 _RESPONSE = re.compile(r"(\d+)\s+(-?\d+(?:[.,]\d+)?)(\s.*)?")  # then clock-on time, or *** ABORTED ***
+_DISPLAY_ERROR = re.compile(r"!.*\bdisplay error", re.IGNORECASE)
+_NAMED_ITEM = re.compile(r"\bitem (\d+)", re.IGNORECASE)
+_BLANK_FRAME = re.compile(r'\bframe "\s*"', re.IGNORECASE)
 _OTHER_LINE = re.compile(r"$|!|\*+$|Item\s+RT|Subjects incorporated|Data file started")
-_TIMEOUT = re.compile(r"-\d+00(\.0+)?")
+_TIMEOUT_STEP_MS = 50
+
+
+class _Response(NamedTuple):
+    item_number: str
+    signed_rt: float  # negative for an error; NaN for an aborted item
+
+
+class _DisplayError(NamedTuple):
+    line_number: int
+    item_number: str | None
+    is_blank_frame: bool
+
+
+@dataclass
+class _Session:
+    participant: str
+    refresh_interval: float | None  # in ms
+    responses: dict[int, _Response] = field(default_factory=dict)  # by line number
+    display_errors: list[_DisplayError] = field(default_factory=list)
 
 
 def select_data_files(paths: list[Path]) -> list[Path]:
@@ -37,57 +61,121 @@ def _has_subject_header(path: Path) -> bool:
     return is_text and bool(re.search(rb"\*\s+Subject \d+, ", read_bytes(path, limits.TABLE_BYTES)[:1000]))
 
 
-def locate_item_table(paths: list[Path], options: ObservationSpec) -> Path | None:
-    """Return the item table's path, or None if `paths` has no .azk file."""
+def load_item_tables(paths: list[Path], options: ObservationSpec) -> ItemTables | None:
+    """Return the item tables for the .azk files among `paths`, or None if there is no such file."""
     if not (data_files := select_data_files(paths)):
         options.reject_options(["item_table"], "the observations are not DMDX's .azk files")
         return None
     path = options.item_table or data_files[0].with_name(ITEM_TABLE)
-    if not (options.item_table or path.is_file()):
+    tables = ItemTables(path, is_specified=options.item_table is not None)
+    if tables.is_empty:
         raise InputError(
             f"{data_files[0]} is a DMDX file, which records item numbers but no stimuli. Give a table of item numbers "
-            f"with --item-table FILE, or save it beside the data as {ITEM_TABLE}. It needs the columns item and "
-            "target, and any of prime, condition and practice."
+            f"with {format_setting('item_table', 'FILE')}, or save it beside the data as {ITEM_TABLE}. It needs the "
+            "columns item and target, and any of prime, condition and practice."
         )
-    return path
+    return tables
 
 
-def read_items(path: Path) -> pd.DataFrame:
-    """The item table, indexed by item number."""
-    table = read_table(path, [*_ITEM_HEADERS, "target"])
-    candidates = (c for name in _ITEM_HEADERS for c in table.frame.columns if matches_header(c, [name]))
-    numeric = (column for column in candidates if table.frame[column].str.match(r"[+-]?\d").any())
-    if not (column := next(numeric, None)):
-        raise InputError(f"{path} needs a column `item` of item numbers. It has: {format_list(table.frame.columns)}.")
-    # An item file writes + or - before the number for the correct response, and may pad it with zeros.
-    numbers = table.frame[column].map(strip_decimal_zeros).str.lstrip("+-^=0")
-    unique_items = table.frame.drop(columns=column).assign(item_number=numbers)[numbers != ""].drop_duplicates()
-    if len(repeated := unique_items["item_number"][unique_items["item_number"].duplicated()]):
-        raise InputError(f"{path}, row {repeated.index[0]}: item {repeated.iloc[0]} is described twice.")
-    return unique_items.set_index("item_number")
+def parse_azk(text: str, path: Path, item_tables: ItemTables) -> DataTable:
+    """Parse an .azk file into a row per response, labelled by the item table of its session's design.
+
+    DMDX appends each session to the file of its item file's name, so one file can hold sessions of several designs.
+    """
+    sessions_by_table: dict[ItemTable, list[_Session]] = {}
+    for session in _parse_sessions(text, path):
+        if item_numbers := [response.item_number for response in session.responses.values()]:
+            table = item_tables.select_table(item_numbers, f"{path}, participant {session.participant}")
+            sessions_by_table.setdefault(table, []).append(session)
+    frames = []
+    mistimed_rows: set[int] = set()
+    for table, sessions in sessions_by_table.items():
+        responses = [response for session in sessions for response in session.responses.values()]
+        if unknown_items := {response.item_number for response in responses} - set(table.labels.index):
+            numbers = format_list(sorted(int(number or 0) for number in unknown_items))
+            log.warning("%s: the item table lacks the items %s, which are left out.", path, numbers)
+        timeout = _infer_timeout(pd.Series([response.signed_rt for response in responses]))
+        for session in sessions:
+            frames.append(_tabulate_session(session, table, timeout))
+            mistimed_rows |= _find_mistimed_rows(session, table)
+    frame = pd.concat(frames).sort_index().fillna("") if frames else pd.DataFrame()
+    invalid_rows = {DISPLAY_ERROR_STEP: tuple(sorted(mistimed_rows))} if mistimed_rows else {}
+    return DataTable(str(path), frame, typed=True, invalid_rows=invalid_rows)
 
 
-def parse_azk(text: str, path: Path, items: pd.DataFrame) -> DataTable:
-    """A negative time is an error, and the negative of the timeout is a trial without a response."""
-    records: dict[int, dict[str, str]] = {}
+def _parse_sessions(text: str, path: Path) -> list[_Session]:
+    sessions: list[_Session] = []
     run_counts: Counter[str] = Counter()
-    participant = None
     for line_number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if subject := _SUBJECT.fullmatch(line):
             name = subject[2] or f"{path.stem}-{subject[1]}"
             run_counts[name] += 1
             participant = name if run_counts[name] == 1 else f"{name} ({run_counts[name]})"
-        elif participant and (response := _RESPONSE.fullmatch(line)):
-            rt, is_aborted = response[2].replace(",", "."), "ABORTED" in line
-            record = {"participant": participant, "item_number": response[1].lstrip("0"), "rt": rt}
-            records[line_number] = record | ({"rt": ""} if is_aborted else {"correct": str(int(float(rt) > 0))})
+            refresh = _REFRESH_INTERVAL.search(line)
+            sessions.append(_Session(participant, _parse_number(refresh[1]) if refresh else None))
+        elif sessions and (response := _RESPONSE.fullmatch(line)):
+            signed_rt = float("nan") if "ABORTED" in line else _parse_number(response[2])
+            sessions[-1].responses[line_number] = _Response(response[1].lstrip("0"), signed_rt)
+        elif sessions and _DISPLAY_ERROR.match(line):
+            item = _NAMED_ITEM.search(line)
+            item_number = item[1].lstrip("0") if item else None
+            sessions[-1].display_errors.append(_DisplayError(line_number, item_number, bool(_BLANK_FRAME.search(line))))
         elif not _OTHER_LINE.match(line):
             raise InputError(f"{path}, line {line_number}: '{line[:40]}' is not an item number and a time.")
-    frame = build_table(path, records).frame.reindex(columns=["participant", "item_number", "rt", "correct"])
-    times = frame["rt"].astype(object)
-    max_rt = max((abs(float(rt)) for rt in times if rt), default=0)
-    frame["rt"] = ["" if _TIMEOUT.fullmatch(rt) and -float(rt) == max_rt else rt.lstrip("-") for rt in times]
-    if unknown_items := sorted(set(frame["item_number"]) - set(items.index), key=lambda number: int(number or 0)):
-        log.warning("%s: the item table lacks the items %s, which are left out.", path, format_list(unknown_items))
-    item_attributes = items[[column for column in items if not matches_header(column, frame.columns)]]
-    return DataTable(str(path), frame.astype(object).join(item_attributes, on="item_number").fillna(""), typed=True)
+    return sessions
+
+
+def _parse_number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _infer_timeout(signed_rts: pd.Series) -> float | None:
+    """Return the timeout in ms, whose negative DMDX logs for a trial without a response, or None if none occurred.
+
+    The timeout is the longest time, and a whole number. It is told from a slow error by being a round number, by
+    recurring, or by being whole where most times have decimals.
+    """
+    longest = float(signed_rts.abs().max())
+    count = (signed_rts == -longest).sum()
+    if not (count and longest.is_integer()):
+        return None
+    has_decimals = (signed_rts.dropna() % 1 != 0).mean() >= 0.5
+    return longest if longest % _TIMEOUT_STEP_MS == 0 or count > 1 or has_decimals else None
+
+
+def _tabulate_session(session: _Session, table: ItemTable, timeout: float | None) -> pd.DataFrame:
+    """Return text cells indexed by line number, with NaN where a value is missing."""
+    responses = pd.DataFrame(list(session.responses.values()), index=list(session.responses))
+    signed_rts = responses["signed_rt"]
+    rts = signed_rts.abs() if timeout is None else signed_rts.abs().mask(signed_rts == -timeout)
+    measurements = {"rt": rts, "correct": (signed_rts > 0).astype(float).where(signed_rts.notna())}
+    if session.refresh_interval:
+        measurements["refresh_rate"] = pd.Series(round(1000 / session.refresh_interval, 2), responses.index)
+        if table.prime_frames is not None:
+            # Without a display error, DMDX showed the prime for the number of refreshes that the item requested.
+            frame_counts = responses["item_number"].map(table.prime_frames)
+            measurements["measured_prime_ms"] = frame_counts.where(frame_counts > 0) * session.refresh_interval
+    cells = {name: values.map("{:.10g}".format, na_action="ignore") for name, values in measurements.items()}
+    frame = pd.DataFrame({"participant": session.participant, "item_number": responses["item_number"], **cells})
+    label_columns = [column for column in table.labels if not matches_header(column, frame.columns)]
+    return frame.join(table.labels[label_columns], on="item_number").astype(object)
+
+
+def _find_mistimed_rows(session: _Session, table: ItemTable) -> set[int]:
+    """Return the line numbers of the responses to items with a display error.
+
+    An error belongs to the item that it names. An item is displayed before its response is logged, so of several
+    responses that qualify it is the next one.
+    """
+    rows = set()
+    for error in session.display_errors:
+        if error.is_blank_frame and table.is_exported:
+            continue  # the blank is the first frame of an exported item, so only the interval between trials grew
+        candidates = [
+            row for row, response in session.responses.items() if error.item_number in (None, response.item_number)
+        ]
+        if later_rows := [row for row in candidates if row > error.line_number]:
+            rows.add(later_rows[0])
+        elif candidates and error.item_number:
+            rows.add(candidates[-1])
+    return rows

@@ -12,6 +12,7 @@ from scm.planning.design.foils import FoilGenerator
 from scm.planning.design.matching import Method, Problem, select_matched
 from scm.planning.design.pools import Pool, collect_strings, find_conflicts, partition_pools
 from scm.planning.design.spec import DesignSpec, GroupSpec
+from scm.planning.design.spelling import Spellings
 from scm.planning.design.word_tables import WordTables
 from scm.stimuli.variables import VARIABLES
 
@@ -32,10 +33,12 @@ class ItemBuilder:
         tables.read_words(spec.norms, "norms")
         for sources in (spec.candidates, *(group.candidates for group in spec.groups)):
             tables.read_words(sources, "candidates")
+        self.spellings = Spellings(spec, tables.lexicon, tables.paths)
         self._excluded = set(tables.read_words(spec.exclude, "exclude", has_norms=False))
         self.matched = list(dict.fromkeys(tables.resolve_name(name, "match") for name in spec.match))
+        self._reject_unused_tables()
         self.method: Method = "distribution"
-        self._pools = [Pool(group, spec, tables, self._excluded, self.matched) for group in spec.groups]
+        self._pools = [Pool(group, spec, tables, self.spellings, self._excluded, self.matched) for group in spec.groups]
         criteria = [name for name in VARIABLES if any(getattr(group, name, None) for group in spec.groups)]
         reported_variables = [name for name in criteria if name != "frequency"]  # reported as zipf
         norms = [name for pool in self._pools for name in pool.norm_names]
@@ -45,10 +48,33 @@ class ItemBuilder:
 
     def build_items(self) -> pd.DataFrame:
         items = self._select_targets(set())
-        if self._spec.has_foils:
+        if self._spec.foil_count:
             items = self._add_foils(items)
         items[self.variables] = self._get_values(items["target"], self.variables)
-        return self._assign_sublists(items)
+        return self._drop_surplus_foils(self._assign_sublists(items))
+
+    def _reject_unused_tables(self) -> None:
+        spec = self._spec
+        if any(group.norms for group in spec.groups) or set(self.matched) - set(VARIABLES):
+            return
+        if spec.norms:
+            raise InputError(
+                "`norms` has no effect, because none of its columns is a criterion or in `match`. Use one, or remove "
+                "it. A column with a built-in variable's name is called file_NAME, as in file_frequency."
+            )
+        if spec.candidates and all(group.candidates for group in spec.groups):
+            raise InputError("`candidates` has no effect, because every group has its own. Remove it.")
+
+    def _drop_surplus_foils(self, items: pd.DataFrame) -> pd.DataFrame:
+        """Keep `foil_count` foils, in proportion to the groups' sizes and equally many in each sublist of a group."""
+        foils = items[items["source"] != ""]
+        if len(foils) == self._spec.foil_count:
+            return items
+        foils = foils.iloc[self._rng.permutation(len(foils))]
+        cells = foils.groupby(["group", "sublist"])["target"]
+        quantiles = (cells.cumcount() + 0.5) / cells.transform("size")
+        ranked_foils = foils.assign(quantile=quantiles).sort_values(["quantile", "group", "sublist"])
+        return items.drop(index=ranked_foils.index[self._spec.foil_count :]).reset_index(drop=True)
 
     def _add_foils(self, targets: pd.DataFrame) -> pd.DataFrame:
         """Append a foil per word. Words without a foil are rejected, and the selection is repeated."""
@@ -77,7 +103,7 @@ class ItemBuilder:
             group="practice", count=count, length=(lengths.min(), lengths.max()), primes=first_group.primes
         )
         excluded = self._excluded | set(items["target"])
-        pool = Pool(group, spec.model_copy(update={"candidates": []}), self._tables, excluded, [])
+        pool = Pool(group, spec.model_copy(update={"candidates": []}), self._tables, self.spellings, excluded, [])
         pool.extend_sample(3 * count + 12)
         words = pool.create_items(list(pool.primes))
         words = words.drop(index=find_conflicts(list(pool.primes), list(pool.primes.values()), ())[:, 0])
@@ -95,7 +121,8 @@ class ItemBuilder:
         strings = list(strings)
         for name in names:
             missing = [string for string in strings if string not in self._values[name]]
-            self._values[name].update(zip(missing, self._tables.get_values(name, missing).tolist(), strict=True))
+            spelled = list(map(self.spellings.get_spelling, missing)) if name == "length" else missing
+            self._values[name].update(zip(missing, self._tables.get_values(name, spelled).tolist(), strict=True))
         columns = {name: list(map(self._values[name].get, strings)) for name in names}
         return pd.DataFrame(columns, index=range(len(strings)))
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scm.errors import InputError, format_list
 from scm.planning.design.spec import DesignSpec, GroupSpec
+from scm.planning.design.spelling import Spellings
 from scm.planning.design.word_tables import WordTables
 from scm.stimuli.primes import Item, PrimeMaker, has_letter_positions
 from scm.stimuli.selection import CandidateSearch, Criterion, make_primes
@@ -25,13 +26,20 @@ class Pool:
     """A random sample of the strings that meet a group's criteria, extended on demand."""
 
     def __init__(
-        self, group: GroupSpec, spec: DesignSpec, tables: WordTables, excluded: set[str], matched: list[str]
+        self,
+        group: GroupSpec,
+        spec: DesignSpec,
+        tables: WordTables,
+        spellings: Spellings,
+        excluded: set[str],
+        matched: list[str],
     ) -> None:
         self.group, self.name = group, str(group.group)
         self.lexicality = "nonword" if group.nonwords else "word"
         self.primes: dict[str, dict[str, str]] = {}  # by target, then by condition
         self.is_exhausted = False
         self._recipes = spec.primes | group.primes
+        self._spellings = spellings
         self._excluded = excluded
         self._prime_maker = PrimeMaker(tables.lexicon, spec.seed, spec.keep_consonant_vowel, spec.allow_word_primes)
         self.norm_names: list[str] = []  # the numeric norms among the criteria
@@ -41,7 +49,7 @@ class Pool:
     def extend_sample(self, size: int) -> None:
         self.primes.update(islice(self._candidates, max(size - len(self.primes), 0)))
         self.is_exhausted = len(self.primes) < size
-        lengths = sorted(set(map(len, self.primes)))
+        lengths = sorted(set(map(self._spellings.count_letters, self.primes)))
         for condition, recipe in self._recipes.items():
             if len(lengths) > 1 and isinstance(recipe, str) and has_letter_positions(recipe):
                 raise InputError(
@@ -51,8 +59,22 @@ class Pool:
                 )
 
     def make_primes(self, item: Item) -> dict[str, str] | None:
-        primes = make_primes(item, self._recipes, self._prime_maker, self.search)
-        return None if primes is None or self._excluded.intersection(primes.values()) else primes
+        """Return the prime of `item` in each condition, or None if one is missing or excluded."""
+        spelled_item = item._replace(target=self._spellings.get_spelling(item.target))
+        primes = {}
+        for condition, recipe in self._recipes.items():
+            # A neighbour is looked up in the vocabulary. Other primes derive from the letters that participants see.
+            source_item = item if recipe == "word_neighbour" else spelled_item
+            made_primes = make_primes(source_item, {condition: recipe}, self._prime_maker, self.search)
+            if made_primes is None or made_primes[condition] in self._excluded:
+                return None
+            primes[condition] = made_primes[condition]
+            if self._count_ligatures(primes[condition]) != self._count_ligatures(source_item.target):
+                return None  # on the display, the prime would not have the length that its recipe gives
+        return primes
+
+    def _count_ligatures(self, word: str) -> int:
+        return len(word) - self._spellings.count_letters(word)
 
     def create_items(self, targets: list[str]) -> pd.DataFrame:
         rows = [(target, self.name, self.lexicality, "", self.primes[target]) for target in targets]
@@ -67,7 +89,19 @@ class Pool:
         key, lexicon = f"group {self.name}", tables.lexicon
         group = self.group.model_copy(update={"allow_offensive": True}) if spec.allow_offensive else self.group
         candidates = tables.read_words(group.candidates or spec.candidates, "candidates")
+        spellings, length = self._spellings, group.length
+        if any(map(spellings.has_ligature, candidates)):
+            group = group.model_copy(update={"length": None})  # tested below, on the real spelling
         search = CandidateSearch(group, lexicon, f"{spec.seed} {self.name}", has_custom_candidates=bool(candidates))
+        if length and not group.length:
+            search.word_criteria.append(
+                Criterion.from_range("length", length, lambda words: np.array([*map(spellings.count_letters, words)]))
+            )
+        if spellings and not candidates:
+            # The vocabulary counts a ligature as two letters, which distorts a word's neighbourhood and its foil.
+            search.word_criteria.append(
+                Criterion.from_predicate("no ß or œ", lambda word: not spellings.has_ligature(word))
+            )
         if candidates:
             search.word_criteria.append(Criterion.from_predicate("candidates", set(candidates).__contains__))
             if unknown_words := [word for word in candidates if word not in lexicon]:

@@ -96,15 +96,13 @@ class DesignSpec(Spec):
         self._check_timing()
         self._check_groups()
         controls = [*self.control, *self.control.values()] if isinstance(self.control, dict) else [self.control]
-        for name in filter(None, controls):
+        for name in filter(None, controls if self.conditions else ()):
             if name.casefold() not in map(str.casefold, self.conditions):
                 raise ValueError(f"control: there is no condition '{name}'. {format_suggestion(name, self.conditions)}")
         return self
 
     def _check_timing(self) -> None:
         if not self.conditions:
-            if unused := sorted(self.model_fields_set & {"soa", "control"}):
-                raise ValueError(f"`{unused[0]}` is set, but there are no `primes`.")
             return
         frame_counts = list(map(self.presentation.count_frames, self.soa))
         if 0 in frame_counts or len(set(frame_counts)) < len(frame_counts):
@@ -129,6 +127,11 @@ class DesignSpec(Spec):
                     f"group {group.group}: count {group.count} cannot be counterbalanced over {list_count} lists. "
                     f"Use {' or '.join(map(str, valid_counts))}."
                 )
+        if self.foils is None and self.nonword_count > self.word_count:
+            raise ValueError(
+                f"groups: there are {self.word_count} words and {self.nonword_count} nonwords, which would bias "
+                "participants' responses. Make the counts equal, or set `foils` to `none` to keep them."
+            )
         if self.matching == "item" and not self.has_equal_counts:
             raise ValueError("`matching: item` needs the same count in every group. Use `matching: distribution`.")
 
@@ -137,9 +140,20 @@ class DesignSpec(Spec):
         return [str(group.group) for group in self.groups]
 
     @property
-    def has_foils(self) -> bool:
-        """The `foils` setting; by default True unless a group has nonwords."""
-        return self.foils == "pseudowords" if self.foils else not any(group.nonwords for group in self.groups)
+    def word_count(self) -> int:
+        return sum(group.count for group in self.groups if not group.nonwords)
+
+    @property
+    def nonword_count(self) -> int:
+        """The number of targets in groups of nonwords, which excludes foils."""
+        return sum(group.count for group in self.groups if group.nonwords)
+
+    @property
+    def foil_count(self) -> int:
+        """By default, the number of foils that gives as many nonwords as words."""
+        if self.foils is None:
+            return self.word_count - self.nonword_count
+        return self.word_count if self.foils == "pseudowords" else 0
 
     @property
     def has_equal_counts(self) -> bool:

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,18 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from scm.errors import InputError
 from scm.experiment.design import read_settings
 from scm.io.results import Content, write_results
 from scm.lexicon.vocabulary import load_lexicon
+from scm.planning.design.archive import EXPERIMENT_FILE, archive_previous_design
 from scm.planning.design.counterbalancing import build_list, draw_order
 from scm.planning.design.items import ItemBuilder
 from scm.planning.design.spec import UNPRIMED, DesignSpec
 from scm.planning.design.summary import summarize_variables
+from scm.planning.design.unused_settings import reject_unused_settings
 from scm.planning.design.word_tables import WordTables
 from scm.planning.exports import export_session
-from scm.planning.exports.dmdx import check_item_numbers
 from scm.planning.exports.session import build_session
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,8 @@ COMMAND = "design"
 
 @dataclass(frozen=True, repr=False)
 class Study:
+    """A design: its items, counterbalanced lists and exports."""
+
     items: pd.DataFrame  # a row per target or foil
     stimuli: pd.DataFrame  # a row per item and condition
     lists: pd.DataFrame  # every list in presentation order, numbered in the column `list`
@@ -42,22 +47,40 @@ class Study:
     exports: Mapping[str, Content]
     vocabulary_path: Path | None
     inputs: list[Path]
+    design_id: str  # a hash of everything that participants are shown
+    _original_tables: Mapping[str, pd.DataFrame]  # copies, by attribute name
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
-        check_item_numbers(Path(out), self.exports)
+        """Write the design and the `extra` files to the directory `out`. A design that it replaces is archived."""
+        self._reject_edited_tables()
         files: dict[str, Content] = {
             "items.csv": self.items,
             "match.csv": self.match,
             "sublists.csv": self.sublists,
             "stimuli.csv": self.stimuli if self.spec.conditions else self.stimuli.drop(columns=["prime", "condition"]),
-            "experiment.yaml": self._format_experiment(Path(out)),
+            EXPERIMENT_FILE: self._format_experiment(Path(out)),
             **({"practice.csv": self.practice} if len(self.practice) else {}),
             **{f"lists/list_{number}.csv": rows.drop(columns="list") for number, rows in self.lists.groupby("list")},
+            **self.exports,
+            **(extra or {}),
         }
-        write_results(Path(out), COMMAND, {**files, **self.exports, **(extra or {})}, self._to_record(), self.inputs)
+        archive = partial(archive_previous_design, Path(out), files)
+        write_results(Path(out), COMMAND, files, self._to_record(), self.inputs, before_replace=archive)
 
     def __repr__(self) -> str:
         return f"<Study '{self.name}' with the tables items, stimuli, lists, practice, match, sublists>"
+
+    def _reject_edited_tables(self) -> None:
+        """Raise InputError if a table was edited, since the other tables and the exports would contradict it."""
+        for name, original in self._original_tables.items():
+            table = getattr(self, name)
+            if name == "items":
+                table = table.filter(original.columns)  # an added column contradicts no other file
+            if not table.equals(original):
+                raise InputError(
+                    f"The table `{name}` was edited, so it would disagree with the design's other files. Nothing was "
+                    "saved. Call scm.design again, with `exclude` to avoid words or `candidates` to choose them."
+                )
 
     def _format_experiment(self, output_directory: Path) -> str:
         spec = self.spec
@@ -85,6 +108,7 @@ class Study:
         omitted: Any = {"candidates": True, "norms": True, "exclude": True, "groups": {"__all__": {"candidates"}}}
         return self.spec.model_dump(mode="json", exclude=omitted) | {
             "name": self.name,
+            "design_id": self.design_id,
             "matching": self.matching,
             "vocabulary": self.spec.vocabulary.to_record(),
             "screen": [vocabulary.to_record() for vocabulary in self.spec.screen],
@@ -101,6 +125,7 @@ def design(spec: str | Path | Mapping[str, Any] | None = None, **settings: Any) 
     design_spec = DesignSpec.parse(
         DesignSpec.normalize_keys(keys, source) | DesignSpec.normalize_keys(settings, source), source
     )
+    reject_unused_settings(design_spec, source)
     for soa, frame_soa in zip(design_spec.soa, design_spec.frame_soas, strict=True):
         if design_spec.conditions and abs(soa - frame_soa) >= 1:
             rate = design_spec.presentation.refresh_rate
@@ -109,11 +134,13 @@ def design(spec: str | Path | Mapping[str, Any] | None = None, **settings: Any) 
     tables = WordTables(load_lexicon(design_spec.vocabulary, base_directory), base_directory)
     builder = ItemBuilder(design_spec, tables, [load_lexicon(other, base_directory) for other in design_spec.screen])
     items = builder.build_items()
+    practice_items = builder.spellings.respell_items(builder.build_practice(items))
+    items = builder.spellings.respell_items(items)
 
     rng = np.random.default_rng([design_spec.seed, 1])
     ordered_items, practice_items = (
         table.iloc[draw_order((table["lexicality"] == "word").to_numpy(), design_spec.max_run, rng)]
-        for table in (items, builder.build_practice(items))
+        for table in (items, practice_items)
     )
     cells = design_spec.cells
     lists = pd.concat(
@@ -126,13 +153,19 @@ def design(spec: str | Path | Mapping[str, Any] | None = None, **settings: Any) 
         name: content for program in design_spec.export for name, content in export_session(session, program).items()
     }
     vocabulary_path = design_spec.vocabulary.resolve_path(base_directory)
+    item_columns = ["target", "group", "lexicality", *builder.variables, *items.filter(["set", "sublist", "source"])]
+    study_tables = {
+        "items": items[item_columns].copy(),
+        "stimuli": _list_stimuli(items),
+        "lists": lists,
+        "practice": practice,
+        "match": summarize_variables(items, "group", builder.variables, builder.matched),
+        "sublists": summarize_variables(items, "sublist", builder.variables, builder.matched),
+    }
     return Study(
-        items=items[["target", "group", "lexicality", *builder.variables, *items.filter(["set", "sublist", "source"])]],
-        stimuli=_list_stimuli(items),
-        lists=lists,
-        practice=practice,
-        match=summarize_variables(items, "group", builder.variables, builder.matched),
-        sublists=summarize_variables(items, "sublist", builder.variables, builder.matched),
+        **study_tables,
+        _original_tables={name: table.copy() for name, table in study_tables.items()},
+        design_id=session.design_id,
         name=design_spec.name or (path.stem if path else "design"),
         spec=design_spec,
         matching=builder.method,

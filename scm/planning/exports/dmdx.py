@@ -2,16 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from scm.errors import InputError, format_list
-from scm.io.csv_text import format_csv
+from scm.errors import InputError
 from scm.io.results import Content
-from scm.planning.exports.session import LABEL_COLUMNS, PresentationSpec, Session
+from scm.observations.formats.dmdx_items import ITEM_NUMBER_DIGITS, ITEM_TABLE
+from scm.planning.exports.session import CAPITAL_SHARP_S, LABEL_COLUMNS, PresentationSpec, Session
 
 # DirectInput scan codes, which `#keyboard` takes on every localisation of Windows.
 _SCAN_CODES = {
@@ -25,30 +23,32 @@ _RTF_HEADER = r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fmodern\fcharset0 Cou
 
 
 def build_files(session: Session) -> dict[str, Content]:
-    # Item numbers are unique across lists, because an .azk file records nothing else about a trial.
-    list_stride = 10 ** len(str(len(session.lists[1])))
+    """Return an item file per list, and the item table."""
     lists = {
-        number: trials.assign(item=number * list_stride + trials["trial"], list=number)
+        number: trials.assign(item=_compute_item_numbers(session, number), list=number, design_id=session.design_id)
         for number, trials in session.lists.items()
     }
     scripts = {f"list_{number}.rtf": _format_script(trials, session.presentation) for number, trials in lists.items()}
-    return {**scripts, "items.csv": pd.concat(lists.values())[["item", "list", "trial", *LABEL_COLUMNS]]}
+    columns = ["item", "list", "trial", *LABEL_COLUMNS, "prime_frames", "design_id"]
+    return {**scripts, ITEM_TABLE: pd.concat(lists.values())[columns]}
 
 
-def check_item_numbers(output_directory: Path, files: Mapping[str, Content]) -> None:
-    """Reject `files` if they would change or remove the labels of data that were collected in `output_directory`."""
-    path, items = output_directory / "dmdx/items.csv", files.get("dmdx/items.csv")
-    logs = sorted(log.name for log in path.parent.glob("*") if log.suffix.lower() == ".azk")
-    if logs and path.is_file() and not (isinstance(items, pd.DataFrame) and format_csv(items) == path.read_bytes()):
-        raise InputError(
-            f"{path} labels the trials in {format_list(logs)}, and this design would replace it. Choose another --out."
-        )
+def _compute_item_numbers(session: Session, list_number: int) -> pd.Series:
+    """Concatenate the digits of the design, the list and the trial: an .azk file records nothing else of a trial."""
+    trials = session.lists[list_number]
+    list_stride = 10 ** len(str(len(trials)))
+    design_stride = list_stride * 10 ** len(str(len(session.lists)))
+    smallest_prefix = 10 ** (ITEM_NUMBER_DIGITS - 1) // design_stride
+    prefix = smallest_prefix + int(session.design_id, 16) % (9 * smallest_prefix)
+    return prefix * design_stride + list_number * list_stride + trials["trial"]
 
 
 def _format_script(trials: pd.DataFrame, presentation: PresentationSpec) -> str:
     messages = presentation.get_messages()
+    # Under <cr>, a positive delay counts from the previous target's onset, and so has elapsed before the response.
+    # A negative one means as soon as possible, plus that many ticks (DMDX help, "Delay Keyword").
     lines = [
-        f"<ep> <azk> <n {len(trials)}> <cr> <nfb> <fd 1> <d 2> <t {presentation.timeout:.0f}> "
+        f"<ep> <azk> <n {len(trials)}> <cr> <nfb> <fd 1> <d -2> <t {presentation.timeout:.0f}> "
         f"<vm 1024,768,768,32,{presentation.refresh_rate:.0f}> <dbc 255255255> <dwc 0> <id #keyboard> <umb> "
         f"<mr +#{_SCAN_CODES[' ']}> <mpr +#{_SCAN_CODES[presentation.word_key]}> "
         f"<mnr +#{_SCAN_CODES[presentation.nonword_key]}> <eop>"
@@ -66,7 +66,8 @@ def _format_item(trial: Any) -> str:
     frames = [(trial.blank_frames, " "), (trial.mask_frames, trial.mask_text), (trial.prime_frames, trial.prime)]
     timed_frames = "".join(f"<fd {count}> {_quote_text(text)} / " for count, text in frames if count)
     response_code = "+" if trial.lexicality == "word" else "-"
-    return f"{response_code}{trial.item} {timed_frames}* {_quote_text(trial.target_text)};"
+    target_text = trial.target_text.replace(CAPITAL_SHARP_S, "SS")  # the capital spelling that Windows-1252 has
+    return f"{response_code}{trial.item} {timed_frames}* {_quote_text(target_text)};"
 
 
 def _format_message(message: str) -> str:

@@ -1,6 +1,8 @@
 """The session common to all exports: the trials of each list, with their durations in frames."""
 
+import hashlib
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Annotated, Any, Self
@@ -9,10 +11,18 @@ import jinja2
 import pandas as pd
 from pydantic import Field, StringConstraints, model_validator
 
+from scm.io.csv_text import format_csv
 from scm.io.specs import Spec
 
 LABEL_COLUMNS = ["target", "prime", "condition", "lexicality", "group", "soa", "practice"]
-LOG_COLUMNS = ["participant", "list", "trial", *LABEL_COLUMNS, "response", "rt", "correct"]
+LOG_COLUMNS = [
+    *("participant", "list", "trial", *LABEL_COLUMNS, "response", "rt", "correct"),
+    *("measured_prime_ms", "refresh_rate", "design_id"),
+]
+CAPITAL_SHARP_S = "ẞ"
+
+_REFRESH_TOLERANCE = 0.05  # the relative deviation from `refresh_rate` at which an experiment refuses to start
+_DESIGN_ID_DIGITS = 10
 
 Key = Annotated[str, StringConstraints(to_lower=True, pattern="^[A-Za-z]$")]
 Milliseconds = Annotated[float, Field(ge=0, le=60_000)]
@@ -61,6 +71,7 @@ class PresentationSpec(Spec):
 class Session:
     presentation: PresentationSpec
     lists: dict[int, pd.DataFrame]  # by list number; practice trials come first
+    design_id: str
 
     def render_template(self, name: str, **values: Any) -> str:
         """HTML and XML templates escape their values; `ascii` writes a Python literal."""
@@ -78,6 +89,8 @@ class Session:
             messages=self.presentation.get_messages(),
             list_numbers=list(self.lists),
             log_columns=LOG_COLUMNS,
+            design_id=self.design_id,
+            refresh_tolerance=_REFRESH_TOLERANCE,
             **values,
         )
 
@@ -86,7 +99,7 @@ def build_session(lists: pd.DataFrame, practice: pd.DataFrame, presentation: Pre
     """Add to each trial its display strings, frame counts, correct key and the message that precedes it."""
     all_trials = pd.concat([practice, lists])
     # One mask per target, so that its width does not reveal the condition.
-    widths = all_trials["prime"].str.len().clip(lower=all_trials["target"].map(str.upper).str.len())
+    widths = all_trials["prime"].str.len().clip(lower=all_trials["target"].map(_convert_to_capitals).str.len())
     masks = widths.groupby(all_trials["target"]).max().map("#".__mul__)
     keys = {"word": presentation.word_key, "nonword": presentation.nonword_key}
     sequences = {}
@@ -97,7 +110,7 @@ def build_session(lists: pd.DataFrame, practice: pd.DataFrame, presentation: Pre
         sequence = trials[LABEL_COLUMNS].assign(
             trial=trials.index + 1,
             mask_text=trials["target"].map(masks).where(is_primed, "+"),
-            target_text=trials["target"].map(str.upper),
+            target_text=trials["target"].map(_convert_to_capitals),
             blank_frames=presentation.count_frames(presentation.blank_duration),
             mask_frames=presentation.count_frames(presentation.mask_duration),
             prime_frames=trials["soa"].map(presentation.count_frames),
@@ -107,4 +120,15 @@ def build_session(lists: pd.DataFrame, practice: pd.DataFrame, presentation: Pre
         sequence.loc[(index >= 0) & (index % presentation.block_size == 0), "message"] = "pause"
         sequence.loc[0, "message"] = "instructions"
         sequences[number] = sequence
-    return Session(presentation, sequences)
+    contents = [presentation.model_dump_json().encode(), *map(format_csv, sequences.values())]
+    return Session(presentation, sequences, compute_design_id(contents))
+
+
+def compute_design_id(contents: Iterable[bytes]) -> str:
+    """Hash `contents` into `d` and hexadecimal digits. The letter keeps spreadsheets from reading it as a number."""
+    return "d" + hashlib.sha256(b"\0".join(contents)).hexdigest()[:_DESIGN_ID_DIGITS]
+
+
+def _convert_to_capitals(text: str) -> str:
+    """Unlike `str.upper`, keep ß one letter, so that a target has the letters of its identity prime."""
+    return text.replace("ß", CAPITAL_SHARP_S).upper()

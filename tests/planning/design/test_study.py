@@ -1,5 +1,6 @@
 """End-to-end tests of `scm design`."""
 
+import dataclasses
 import re
 from itertools import groupby
 
@@ -204,10 +205,61 @@ def test_rerun_preserves_collected_data_and_edited_lists(write, tmp_path):
     assert (data.read_text(), edited.read_text()) == ("collected", "edited")
 
 
-def test_rerun_preserves_dmdx_item_table_if_logs_exist(write, tmp_path):
-    create_study(export="dmdx").save(tmp_path / "out")
-    write("out/dmdx/list_1.azk", "collected")
-    create_study(export=["dmdx", "jspsych"]).save(tmp_path / "out")
-    for settings in ({"export": "dmdx", "seed": 2}, {}):
-        with pytest.raises(scm.InputError, match=r"labels the trials in list_1\.azk"):
-            create_study(**settings).save(tmp_path / "out")
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        ({"control": "unrelated"}, "control"),
+        ({"keep_consonant_vowel": True}, "keep_consonant_vowel"),
+        ({"primes": {"a": "identity", "b": "12435"}, "keep_consonant_vowel": True}, "keep_consonant_vowel"),
+        ({"primes": PRIMES, "allow_word_primes": True}, "allow_word_primes"),
+        ({"primes": PRIMES, "groups": [GROUP | {"primes": PRIMES}]}, "primes"),
+        ({"tolerance": 0.1}, "tolerance"),
+        ({"match": "n", "matching": "item"}, "matching"),
+        ({"screen": "french"}, "screen"),
+        ({"groups": [GROUP | {"nonwords": "legal"}], "foils": "pseudowords"}, "foils"),
+        ({"max_run": 3}, "max_run"),
+        ({"primes": PRIMES, "presentation": {"timeout": 2000}}, "presentation.timeout"),
+        ({"presentation": {"refresh_rate": 120}}, "presentation.refresh_rate"),
+        ({"norms": pd.DataFrame({"word": ["table"], "aoa": [4]})}, "norms"),
+        ({"candidates": ["horse"], "groups": [{"count": 1, "candidates": ["table"]}]}, "candidates"),
+    ],
+)
+def test_setting_without_effect_is_rejected(settings, key):
+    with pytest.raises(scm.InputError, match=f"`{key}` has no effect"):
+        create_study(**settings)
+
+
+def test_settings_with_an_effect_are_accepted():
+    primes = {"transposed": "12435", "replaced": "12dd5"}
+    settings = {"keep_consonant_vowel": True, "allow_word_primes": True, "presentation": {"refresh_rate": 144}}
+    assert set(create_study(primes=primes, **settings).lists["soa"]) == {49}
+
+
+def test_foils_equalize_the_counts_of_words_and_nonwords():
+    nonwords = {"group": "c", "count": 6, "length": 5, "nonwords": "legal"}
+    settings = {"groups": [GROUP | {"count": 8}, GROUP | {"group": "b"}, nonwords], "primes": PRIMES, "practice": 0}
+    study = scm.design(settings)
+    assert study.lists.value_counts(["list", "lexicality", "condition"]).tolist() == [6] * 8
+    assert study.items.query("source != ''")["group"].value_counts().to_dict() == {"a": 4, "b": 2}
+    assert scm.design(settings, foils="none").items["lexicality"].value_counts().tolist() == [12, 6]
+    with pytest.raises(scm.InputError, match="4 words and 6 nonwords"):
+        scm.design(groups=[GROUP, nonwords])
+
+
+@pytest.mark.parametrize("name", ["items", "stimuli", "lists", "practice", "match", "sublists"])
+def test_edited_table_is_not_saved(tmp_path, name):
+    study = create_study(practice=2)
+    table = getattr(study, name)
+    shortened = dataclasses.replace(study, **{name: table.iloc[1:]})
+    table.iloc[0, 0] = "edited"
+    for edited in (study, shortened):
+        with pytest.raises(scm.InputError, match=f"`{name}` was edited"):
+            edited.save(tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_column_added_to_items_is_saved(tmp_path):
+    study = create_study()
+    study.items["rating"] = [1, 2, 3, 4]
+    study.save(tmp_path / "out")
+    assert read_csv(tmp_path / "out/items.csv")["rating"].tolist() == [1, 2, 3, 4]

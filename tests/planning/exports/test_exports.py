@@ -1,6 +1,7 @@
 """Each export presents the lists as text, in whole frames, and its synthetic log reads back without options."""
 
 import json
+import math
 import re
 import shlex
 import textwrap
@@ -19,6 +20,7 @@ from scm.observations.reader import read_observations
 from scm.planning.exports.escaping import encode_cell
 
 LABELS = ["target", "prime", "condition", "lexicality", "group", "soa"]
+TIMING_COLUMNS = ["measured_prime_ms", "refresh_rate", "design_id"]
 INSTRUCTIONS = "</script> {1/0} [x] 100% l'été \\ ж\n__end__"
 
 
@@ -75,6 +77,11 @@ def test_psychopy_code_decodes_the_conditions_and_logs_each_trial(study, output_
     assert namespace["message_texts"]["instructions"] == INSTRUCTIONS
     with pytest.raises(RuntimeError, match="display runs at 60 Hz"):
         exec(code["Begin Experiment"], {"expInfo": {"frameRate": 60}})
+    with pytest.raises(RuntimeError, match="refresh rate is unstable"):
+        exec(code["Begin Experiment"], {"expInfo": {"frameRate": None}})
+    assert root.find("Settings/Param[@name='runMode']").get("val") == "1"
+    namespace["prime_display"] = SimpleNamespace(tStartRefresh=10.0)
+    namespace["target_display"] = SimpleNamespace(tStartRefresh=10.0334)
 
     conditions = pd.read_csv(output_directory / "psychopy/list_2.csv")  # with type inference, as PsychoPy reads it
     assert conditions[["blank_frames", "mask_frames", "prime_frames"]].drop_duplicates().values.tolist() == [
@@ -86,6 +93,7 @@ def test_psychopy_code_decodes_the_conditions_and_logs_each_trial(study, output_
         namespace |= {"thisTrial": row, "thisExp": SimpleNamespace(addData=row.__setitem__), "decision": decision}
         exec(code["Begin Routine"] + code["End Routine"], namespace)
     assert [row["message"] for row in rows] == ["instructions", "", "pause", "", "", "", "pause", "", "", ""]
+    assert {tuple(map(row.get, TIMING_COLUMNS)) for row in rows} == {(33.4, 119.9, study.design_id)}
     pd.DataFrame([*rows, {}]).assign(participant=1).to_csv(tmp_path / "log.csv", index=False)
     log = read_log(tmp_path / "log.csv")
     assert log[LABELS].values.tolist() == get_expected_rows(study, 2)
@@ -102,27 +110,42 @@ def test_opensesame_script_presents_and_logs_each_trial(study, output_directory,
             _, index, name, value = shlex.split(line)
             cycles.setdefault(index, {})[name] = int(value) if value.isdigit() else value
 
+    display = SimpleNamespace(time=0, refresh_interval=1000 / 60)
+
+    def show_texts(texts):
+        events.append("\n".join(texts))
+        display.time = (math.floor(display.time / display.refresh_interval + 1e-6) + 1) * display.refresh_interval
+        return display.time
+
+    def sleep(duration):
+        events.append(round(duration * 120 / 1000, 3))
+        display.time += duration
+
     def create_canvas(**style):
         texts = []
-        return SimpleNamespace(
-            text=lambda text, y: texts.append(text), show=lambda: events.append("\n".join(texts)) or 1000
-        )
+        return SimpleNamespace(text=lambda text, y: texts.append(text), show=lambda: show_texts(texts))
 
     namespace = {
         "subject_nr": 4,
         "Canvas": create_canvas,
-        "Keyboard": lambda **settings: SimpleNamespace(flush=lambda: None, get_key=lambda: ("J", 1600)),
-        "clock": SimpleNamespace(sleep=lambda duration: events.append(round(duration * 120 / 1000, 3))),
+        "Keyboard": lambda **settings: SimpleNamespace(flush=lambda: None, get_key=lambda: ("J", display.time + 600)),
+        "clock": SimpleNamespace(sleep=sleep),
         "log": SimpleNamespace(write=lines.append),
     }
+    with pytest.raises(RuntimeError, match="display runs at 60 Hz"):
+        exec(initialize, namespace)
+    display.refresh_interval = 1000 / 120
     exec(initialize, namespace)
+    events.clear()
     for variables in cycles.values():
         namespace |= variables | {"var": variables}
         exec(prepare + run, namespace)
     first = study.practice.iloc[0]
     assert namespace["list_number"] == 2
     assert events[:8] == [INSTRUCTIONS, "", 59.5, "#" * len(first.target), 59.5, first.prime, 3.5, first.target.upper()]
-    log = read_log(write("log.csv", "\n".join(lines)))
+    path = write("log.csv", "\n".join(lines))
+    assert pd.read_csv(path)[TIMING_COLUMNS].drop_duplicates().values.tolist() == [[33.33, 120, study.design_id]]
+    log = read_log(path)
     assert log[LABELS].values.tolist() == get_expected_rows(study, 2)
     assert log["rt"].dropna().tolist() == [600] * 4
 
@@ -138,7 +161,10 @@ def test_jspsych_page_embeds_the_lists_as_json(study, output_directory, tmp_path
     assert set(trials["prime_frames"]) == {4}
     assert trials["correct_key"].tolist() == trials["lexicality"].map({"word": "j", "nonword": "f"}).tolist()
     responses = {"participant": "a", "list": 1, "response": "j", "rt": 600, "correct": 1, "measured_prime_ms": 33.4}
-    trials.assign(**responses)[columns].to_csv(tmp_path / "log.csv", index=False)
+    assert f'const DESIGN_ID = "{study.design_id}"' in page
+    trials.assign(**responses, refresh_rate=120, design_id=study.design_id)[columns].to_csv(
+        tmp_path / "log.csv", index=False
+    )
     assert read_log(tmp_path / "log.csv")[LABELS].values.tolist() == get_expected_rows(study, 1)
 
 
@@ -151,6 +177,7 @@ def test_dmdx_item_numbers_identify_the_trials_of_an_azk_file(study, output_dire
         ("+" if lexicality == "word" else "-", prime, target.upper())
         for target, prime, _, lexicality, *_ in get_expected_rows(study, 2)
     ]
+    assert "<cr>" in text and re.findall(r"<d (.*?)>", text) == ["-2"]
     assert "<n 10>" in text and "<mpr +#36> <mnr +#33>" in text
     header = "*" * 70 + "\nSubject 1, 01/02/2020 10:00:00 on LAB, refresh 8.33ms\n  Item       RT\n"
     path = output_directory / "dmdx/list_2.azk"

@@ -24,7 +24,9 @@ def study_directory(tmp_path_factory):
         trials = items[items["list"] == number].assign(participant=participant, response="j", correct=1)
         trials["rt"] = 650 - PRIMING_MS * (trials["condition"] == "identity") + 900 * trials["practice"]
         trials["rt"] += rng.uniform(-3, 3, len(trials)).round(2) + 60 * (trials["group"] == "rare")
-        trials[LOG_COLUMNS].to_csv(directory / f"logs/{participant}.csv", index=False)
+        trials.assign(measured_prime_ms=50, refresh_rate=60)[LOG_COLUMNS].to_csv(
+            directory / f"logs/{participant}.csv", index=False
+        )
         with (directory / f"dmdx/list_{number}.azk").open("a") as file:
             file.write(f"\n{'*' * 70}\nSubject {(participant + 1) // 2}, 01/02/2020 10:0{participant}:00 on LAB, ")
             file.write("refresh 16.67ms\n  Item       RT\n")
