@@ -9,6 +9,7 @@ import pandas as pd
 from scm.lexicon.words import Lexicon
 from scm.planning.design.matching import select_alternatives
 from scm.planning.design.pools import Pool, collect_strings
+from scm.planning.design.spelling import Spellings
 from scm.stimuli.primes import Item
 from scm.stimuli.pseudowords import generate_pseudowords
 from scm.stimuli.variables import compute_variable
@@ -19,8 +20,11 @@ _RETRY_COUNTS = (8, 40)  # pseudowords per word that still has no foil
 
 
 class FoilGenerator:
-    def __init__(self, lexicon: Lexicon, screen: Sequence[Lexicon], seed: int, tolerance: float) -> None:
+    def __init__(
+        self, lexicon: Lexicon, spellings: Spellings, screen: Sequence[Lexicon], seed: int, tolerance: float
+    ) -> None:
         self._lexicon, self._screen, self._seed, self._tolerance = lexicon, screen, seed, tolerance
+        self._spellings = spellings
 
     def generate_foils(
         self, targets: pd.DataFrame, pools: list[Pool], excluded: set[str], matched_variables: Sequence[str] = ()
@@ -38,10 +42,11 @@ class FoilGenerator:
         for count in (alternative_count, *_RETRY_COUNTS):
             if not pending_words:
                 break
+            words_by_spelling = {self._spellings.get_spelling(word): word for word in pending_words}
             generated = generate_pseudowords(
-                self._lexicon, pending_words, count, self._seed, used_strings, self._screen
+                self._lexicon, list(words_by_spelling), count, self._seed, used_strings, self._screen
             )
-            for source, foil in zip(generated["source"], generated["pseudoword"], strict=True):
+            for source, foil in zip(generated["source"].map(words_by_spelling), generated["pseudoword"], strict=True):
                 pool = pools_by_name[word_rows[source]["group"]]
                 if not foil or foil in used_strings or foil_counts[source] == alternative_count:
                     continue

@@ -28,12 +28,13 @@ class ItemBuilder:
 
     def __init__(self, spec: DesignSpec, tables: WordTables, screen: list[Lexicon]) -> None:
         self._spec, self._tables = spec, tables
-        self._generate_foils = FoilGenerator(tables.lexicon, screen, spec.seed, spec.tolerance).generate_foils
         self._rng = np.random.default_rng(spec.seed)
         tables.read_words(spec.norms, "norms")
         for sources in (spec.candidates, *(group.candidates for group in spec.groups)):
             tables.read_words(sources, "candidates")
         self.spellings = Spellings(spec, tables.lexicon, tables.paths)
+        foil_generator = FoilGenerator(tables.lexicon, self.spellings, screen, spec.seed, spec.tolerance)
+        self._generate_foils = foil_generator.generate_foils
         self._excluded = set(tables.read_words(spec.exclude, "exclude", has_norms=False))
         self.matched = list(dict.fromkeys(tables.resolve_name(name, "match") for name in spec.match))
         self._reject_unused_tables()

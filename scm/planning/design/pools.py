@@ -98,7 +98,7 @@ class Pool:
                 Criterion.from_range("length", length, lambda words: np.array([*map(spellings.count_letters, words)]))
             )
         if spellings and not candidates:
-            # The vocabulary counts a ligature as two letters, which distorts a word's neighbourhood and its foil.
+            # The vocabulary counts a ligature as two letters, which distorts a word's neighbourhood.
             search.word_criteria.append(
                 Criterion.from_predicate("no ß or œ", lambda word: not spellings.has_ligature(word))
             )

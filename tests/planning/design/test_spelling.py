@@ -25,6 +25,8 @@ def test_lists_and_exports_have_real_spellings_and_logs_join(tmp_path, vocabular
     assert set(words.query("condition == 'identity'")["prime"]) == set(words["target"])
     assert (words["prime"].str.len() == words["target"].str.len()).all()
     assert (study.items["length"] == study.items["target"].str.len()).all()
+    foils = study.items.query("source != ''")
+    assert (foils["length"] == foils["source"].str.len()).all()
     assert capitals <= set(pd.read_csv(tmp_path / "psychopy/list_1.csv")["target_text"])
     assert "\\u" not in (tmp_path / "dmdx/list_1.rtf").read_text().replace("\\uc1", "")  # needs no Unicode option
 
