@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from scm.io.tables import read_table
+from scm.columns.word_lists import read_word_list
 from scm.lexicon.builtin import load_ligature_spellings
 from scm.lexicon.languages import LIGATURES
 from scm.lexicon.words import Lexicon, normalize_string
@@ -50,12 +50,10 @@ class Spellings:
 
 
 def _iterate_user_words(spec: DesignSpec, table_paths: list[Path]) -> Iterator[str]:
-    """Yield the added words, the candidates, and every cell of the user's tables."""
+    """Yield the added words, the candidates, and the words of the user's tables, as they are written."""
     yield from spec.vocabulary.add
     sources = [*spec.candidates, *(source for group in spec.groups for source in group.candidates)]
     yield from (source for source in sources if isinstance(source, str))
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]
-    frames += [read_table(path, ["word", "target"]).frame for path in table_paths]
-    for frame in frames:
-        yield from map(str, frame.columns)  # the first word of a list without a header
-        yield from map(str, frame.to_numpy().ravel())
+    for table_source in (*frames, *table_paths):
+        yield from read_word_list(table_source).get_cells()
