@@ -69,7 +69,8 @@ def read_word_list(
         max_rows=limits.VOCABULARY_WORDS,
     )
     if not has_header(table) and not isinstance(source, pd.DataFrame):
-        table = _recover_header(table, column)
+        recover_header = _recover_plain_header if table.frame.shape[1] == 1 else _recover_numeric_header
+        table = recover_header(table, column)
     word_column = table.get_column(column) if column else _find_word_column(table, column_setting)
     if not has_header(table) and not column:
         table = replace(table, frame=table.frame.rename(columns={word_column: "word"}))
@@ -93,37 +94,42 @@ def has_header(table: Table) -> bool:
     return not all(map(is_unnamed_column, table.frame.columns))
 
 
-def _recover_header(table: Table, column: str | None) -> Table:
-    """Make the first row the header if it is one, although it has a number or is no usual header."""
-    first_row = table.frame.iloc[0]
-    names = [cell for cell in first_row if is_role_header(cell, "target") or matches_header(cell, [column or "word"])]
-    if len(first_row) == 1:
-        is_header = bool(names) or _is_title(table)
-        if not is_header and not column:
-            log.warning("%s has no known header, so its first row, '%s', is a word.", table.source, first_row.iloc[0])
-    else:
-        # `word,500` may be an entry, but `word,33,50,note` has text above numbers, or numbers above text.
-        body = replace(table, frame=table.frame.iloc[1:])
-        has_other_types = any(
-            is_numeric_text(cell) != is_numeric_column(body, name) for name, cell in first_row.items()
+def _recover_plain_header(table: Table, column: str | None) -> Table:
+    """Remove the title of a one-column list, and make its first cell the header if it is one."""
+    is_phrase = table.frame.iloc[:_SAMPLE_ROW_COUNT, 0].str.contains(r"[\s_:]").to_numpy()
+    title_row_count = int(is_phrase.argmin())
+    if _is_word_header(table.frame.iloc[0, 0], column):
+        return _promote_first_row(table)
+    if title_row_count and not is_phrase[title_row_count:].any():
+        log.warning(
+            "%s: the text above row %d was taken for a title.", table.source, table.frame.index[title_row_count]
         )
-        text_count = sum(not is_numeric_text(cell) for cell in first_row)
-        is_header = bool(names) and (has_other_types or (text_count > 1 and first_row.is_unique))
-    if not is_header or len(table.frame) == 1:
+        return replace(table, frame=table.frame.iloc[title_row_count:])
+    if not column:
+        log.warning("%s has no known header, so its first row, '%s', is a word.", table.source, table.frame.iloc[0, 0])
+    return table
+
+
+def _recover_numeric_header(table: Table, column: str | None) -> Table:
+    """Make the first row the header if it is one despite its numbers: `word,note,2020` is, but `word,500` is not."""
+    first_row = table.frame.iloc[0]
+    if not any(_is_word_header(cell, column) for cell in first_row):
         return table
-    return replace(
-        table, frame=table.frame.iloc[1:].set_axis([cell or name for name, cell in first_row.items()], axis=1)
-    )
+    body = replace(table, frame=table.frame.iloc[1:])
+    has_other_types = any(is_numeric_text(cell) != is_numeric_column(body, name) for name, cell in first_row.items())
+    text_count = sum(not is_numeric_text(cell) for cell in first_row)
+    return _promote_first_row(table) if first_row.is_unique and (has_other_types or text_count > 1) else table
 
 
-def _is_title(table: Table) -> bool:
-    """Return whether the first cell of a plain list, unlike the others, is not a single word."""
-    first_cell, *other_cells = table.frame.iloc[:_SAMPLE_ROW_COUNT, 0]
-    separator = re.compile(r"[\s_:]")
-    if not (other_cells and separator.search(first_cell)) or any(map(separator.search, other_cells)):
-        return False
-    log.warning("%s: the first row, '%s', was taken for a title.", table.source, first_cell)
-    return True
+def _is_word_header(cell: str, column: str | None) -> bool:
+    return matches_header(cell, [column]) if column else is_role_header(cell, "target")
+
+
+def _promote_first_row(table: Table) -> Table:
+    headers = [cell or name for name, cell in table.frame.iloc[0].items()]
+    if len(table.frame) == 1:
+        raise InputError(f"{table.source} has a header ({format_list(headers)}) but no rows.")
+    return replace(table, frame=table.frame.iloc[1:].set_axis(headers, axis=1))
 
 
 def _find_word_column(table: Table, column_setting: str | None) -> str:
@@ -147,7 +153,7 @@ def _find_word_column(table: Table, column_setting: str | None) -> str:
         remedy = f"Name it with {column_setting}, or give" if column_setting else "Give"
         raise InputError(
             f"{table.source}: which of {format_list(candidates or columns)} holds the words? "
-            f"{remedy} that column alone the header 'word'."
+            f"{remedy} that column alone the header 'word', in a row above the first word."
         )
     table.require_visible(candidates)
     return candidates[0]

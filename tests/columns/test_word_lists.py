@@ -41,6 +41,7 @@ OTHER_LISTS = {
     "cyrillic header": f"Слово\n{PLAIN_LIST}",
     "qualified header": f"Word (English)\n{PLAIN_LIST}",
     "title": f"Nouns of study 2\n{PLAIN_LIST}",
+    "comments": f"# exported: 2020-01-02\n# source: corpus\n{PLAIN_LIST}",
     "title and header": f"Nouns of study 2\n\nTargets\n{PLAIN_LIST}",
     "numeric header": "word,note,2020\n" + format_rows("{word},x,{count}"),
 }
