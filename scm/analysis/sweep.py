@@ -1,7 +1,7 @@
 """`scm sweep` as a Python call."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -13,13 +13,16 @@ import pandas as pd
 from pydantic import Field, field_validator
 
 from scm import limits
-from scm.errors import InputError, format_suggestion
+from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.design import SETTABLE_KEYS, Design, load_design, read_settings
 from scm.experiment.simulation import find_misidentifications, report_misidentifications, simulate_trials
-from scm.experiment.spec import Name
+from scm.experiment.spec import ExperimentSpec, Name
+from scm.experiment.summary import MODEL_ERROR, append_columns, tabulate_conditions, tabulate_priming
+from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.results import ResultTable
 from scm.io.specs import Spec, resolve_spec_path, to_list
 from scm.models.base import Model
+from scm.models.reliability import UNTESTED, report_untested
 from scm.parallel import open_worker_pool
 
 COMMAND = "sweep"
@@ -66,10 +69,6 @@ class Sweep:
     tasks: list[tuple[int, Any]]  # for each point, the index of its design and its parameters
     inputs: list[Path]
 
-    @property
-    def unit(self) -> str:
-        return " or ".join(dict.fromkeys(design.model.unit for design in self.designs))
-
     def run(self, jobs: int | None = None, scheduler: str | None = None) -> pd.DataFrame:
         with open_worker_pool(jobs, scheduler) as pool:
             run_point = partial(_run_point, self.designs, pool.get_jobs_per_task(len(self.tasks)))
@@ -78,9 +77,30 @@ class Sweep:
         report_misidentifications(
             [trial for point in misidentifications for trial in point], f", at {affected_count} of the grid's points,"
         )
+        self._check_axes(tables)
+        self._report_untested(tables)
         results = pd.concat(tables, ignore_index=True)
         points = self.points.loc[self.points.index.repeat(list(map(len, tables)))].reset_index(drop=True)
         return pd.concat([points, results.drop(columns=points.columns, errors="ignore")], axis=1)
+
+    def _check_axes(self, tables: Sequence[pd.DataFrame]) -> None:
+        """Raise InputError if all values of a grid key give the same results. `tables` has one entry per point."""
+        results = [
+            table.drop(columns=["soa", MODEL_ERROR, UNTESTED], errors="ignore").to_csv(index=False) for table in tables
+        ]
+        points = self.points.astype(str)
+        for key in points.columns[points.nunique() > 1]:
+            other_values = [tuple(row) for row in points.drop(columns=key).to_numpy()]
+            if len(set(zip(other_values, results, strict=True))) == len(set(other_values)):
+                reject_setting(key, f"in the grid: its values ({format_list(points[key].unique())}) give equal results")
+
+    def _report_untested(self, tables: Sequence[pd.DataFrame]) -> None:
+        models = {design.model.name: design.model for design in self.designs}
+        labels: dict[str, list[str]] = {name: [] for name in models}
+        for (design_index, _), table in zip(self.tasks, tables, strict=True):
+            labels[self.designs[design_index].model.name].extend(table[UNTESTED])
+        for name, model in models.items():
+            report_untested(model, labels[name])
 
     def to_record(self) -> dict[str, Any]:
         first = self.designs[0].to_record()
@@ -102,12 +122,15 @@ def load_sweep(spec_source: str | Path | Mapping[str, Any]) -> Sweep:
     experiment = (
         spec.experiment if isinstance(spec.experiment, dict) else resolve_spec_path(directory, str(spec.experiment))
     )
+    if isinstance(experiment, dict) and ExperimentSpec.normalize_keys(experiment, source).get("participants"):
+        reject_setting("participants", "in a sweep, which samples no trials")
     designs: dict[tuple[Any, ...], tuple[int, Design]] = {}
 
     def get_design(point: Mapping[str, Any]) -> tuple[int, Design]:
         settings = {key: value for key, value in point.items() if key in SETTABLE_KEYS}
         if (key := tuple(settings.values())) not in designs:
             designs[key] = len(designs), load_design(experiment, None, directory, **settings)
+            check_settings(designs[key][1])
             if sum(len(design.trials) for _, design in designs.values()) > limits.TRIALS:
                 raise InputError(
                     f"{source}: the grid's distinct experiments exceed the limit of {limits.TRIALS:,} trials."
@@ -149,8 +172,9 @@ def _expand_grid(grid: dict[str, Any], model: Model, source: object) -> dict[str
 
 def _run_point(designs: list[Design], jobs: int, task: tuple[int, Any]) -> tuple[pd.DataFrame, list[str]]:
     design = designs[task[0]]
-    outcomes = simulate_trials(design, design.model.with_parameters(task[1].to_dict()), jobs)
-    table = (
-        design.analysis.compute_priming(outcomes) if design.controls else design.analysis.summarize_conditions(outcomes)
-    )
-    return table, find_misidentifications(design.trials, outcomes)
+    model = design.model.with_parameters(task[1].to_dict())
+    outcomes = simulate_trials(design, model, jobs)
+    tabulate = tabulate_priming if design.controls else tabulate_conditions
+    table = tabulate(design, model, outcomes)
+    units = np.full(len(table), model.unit, dtype=object)
+    return append_columns(table, {"unit": units}), find_misidentifications(design.trials, outcomes)

@@ -12,17 +12,22 @@ from scm.errors import InputError
 from scm.experiment.design import Design, load_design
 from scm.experiment.simulation import find_misidentifications, report_misidentifications
 from scm.experiment.spec import TIMING_KEYS
+from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.results import Content, write_results
 from scm.models.base import Trace, predict_outcomes
+from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
+from scm.remedies import format_setting
 
 COMMAND = "trace"
+
+_EXPERIMENT_ONLY_KEYS = ("participants", "counterbalance", "control", "by")
 
 
 @dataclass(frozen=True, repr=False)
 class TracedTrial:
     """Cycles count from target onset, so those of the prime are 0 or less."""
 
-    activity: pd.DataFrame  # cycle, stimulus, kind, node, activity
+    activity: pd.DataFrame  # cycle, stimulus, kind, node, activity, untested
     onsets: pd.DataFrame  # cycle, stimulus
     outcome: pd.Series  # the row that `scm simulate` would give
     unprimed: pd.Series | None  # the target's outcome without the prime
@@ -48,16 +53,22 @@ def trace(
     With a `reference`, the task is same-different.
     """
     if competitors < 0:
-        raise InputError(f"--competitors should be 0 or more, not {competitors}.")
+        raise InputError(f"{format_setting('competitors')} should be 0 or more, not {competitors}.")
     if not prime and (unused := [key for key in TIMING_KEYS if settings.get(key)]):
-        raise InputError(f"--{unused[0]} needs a --prime.")
+        raise InputError(f"{format_setting(unused[0])} needs a {format_setting('prime')}.")
     row = {"target": target, "prime": prime or ""} | ({"reference": reference} if reference else {})
     design = load_design({"stimuli": [row], "task": "same_different" if reference else None}, overrides, **settings)
+    for key in _EXPERIMENT_ONLY_KEYS:
+        if getattr(design.spec, key):
+            reject_setting(key, "on a single traced trial")
+    check_settings(design, [*settings, *(overrides or {})])
     trials, model, task = design.trials, design.model, design.task
     if len(trials) > 1:
         raise InputError(f"`soa` must be a single value for a trace, but gives {len(trials)} trials.")
     time_course, outcomes = model.trace(trials, task), predict_outcomes(model, trials, task)
     report_misidentifications(find_misidentifications(trials, outcomes))
+    outcomes[UNTESTED] = format_reasons(flag_untested(model, trials, task))
+    report_untested(model, outcomes[UNTESTED])
 
     frames = [(frame.strings[0], int(np.ravel(frame.durations)[0])) for frame in task.build_frames(trials)]
     strings, durations = zip(*[frame for frame in frames if frame[1]], (trials["target"].item(), 0), strict=True)
@@ -79,6 +90,7 @@ def trace(
         )
     activity = pd.concat([part for part in parts if len(part)], ignore_index=True)
     activity.insert(1, "stimulus", np.array(strings)[np.searchsorted(onsets["cycle"], activity["cycle"]) - 1])
+    activity[UNTESTED] = outcomes[UNTESTED].item()
     return TracedTrial(activity, onsets, pd.concat([trials.iloc[0], outcomes.iloc[0]]), unprimed, time_course, design)
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from scm.cli import options
+from scm.errors import InputError
 
 _EXIT_FAILED_CHECK = 1
 
@@ -40,6 +41,8 @@ def command(
     out = out or options.reserve_output_directory(COMMAND)
     check_destination(out, COMMAND, ["table4.csv", "report.html"])
     result = reproduce(simulations, models=models, seed=seed, parameters=overrides, jobs=jobs)
+    if check and result.table4.empty:
+        raise InputError("--check has no effect on simulations without a row in Table 4. Remove it.")
     result.save(out, build_report_files(result))
     print_reproduction(result, out)
     if check and result.failures:

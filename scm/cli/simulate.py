@@ -19,10 +19,12 @@ def command(experiment: Path, out: Path | None, overrides: dict[str, str], jobs:
     """
     from scm.experiment.design import load_design
     from scm.experiment.simulation import COMMAND, FILES, run_design
+    from scm.experiment.unused_settings import check_settings
     from scm.io.results import check_destination
     from scm.report.simulate import build_report_files, print_simulation
 
     design = load_design(experiment, overrides)
+    check_settings(design, overrides)
     out = out or options.reserve_output_directory(design.name, experiment, inputs=design.inputs)
     check_destination(out, COMMAND, FILES, design.inputs)
     simulation = run_design(design, jobs)

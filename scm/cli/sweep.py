@@ -20,6 +20,6 @@ def command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | Non
     out = out or options.reserve_output_directory(sweep.name, spec, inputs=sweep.inputs)
     check_destination(out, COMMAND, ["sweep.csv", "sweep.png", "sweep.pdf"], sweep.inputs)
     table = sweep.run(jobs, scheduler)
-    files = {"sweep.csv": table, **plot_sweep(table, list(sweep.points.columns), sweep.unit).to_files("sweep")}
+    files = {"sweep.csv": table, **plot_sweep(table, list(sweep.points.columns)).to_files("sweep")}
     write_results(out, COMMAND, files, sweep.to_record(), sweep.inputs)
     print_sweep(table, out)

@@ -113,6 +113,8 @@ def load_design(
     if spec.participants:
         model.check_setting("participants")
     tables, list_paths = _read_tables(spec, directory, lexicon, source)
+    if spec.sheet and not (list_paths and any(table.typed for table in tables)):
+        raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")
     trials, by = build_trials(tables, spec, lexicon, model)
     controls = resolve_controls(spec.control, trials, source)
     inputs = list(

@@ -96,6 +96,15 @@ class CellAnalysis:
         """The cell labels for each row of `compute_priming`."""
         return self._cells.iloc[[contrast.cell for contrast in self._contrasts]]
 
+    def get_contrast_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """The index of the condition's cell, and of the control's, for each row of `compute_priming`."""
+        cells = np.array([contrast.cell for contrast in self._contrasts], dtype=int)
+        return cells, np.array([contrast.control_cell for contrast in self._contrasts], dtype=int)
+
+    def sum_by_cell(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Sum `values`, which has a row per trial, for each row of `summarize_conditions`."""
+        return values.groupby(self._cell).sum()
+
     def summarize_conditions(self, outcomes: pd.DataFrame) -> pd.DataFrame:
         """Each cell's mean latency over its correct trials."""
         correct, latency = self._select_latencies(outcomes)
@@ -115,7 +124,7 @@ class CellAnalysis:
             [compute_difference(items[c.items], items[c.control_items], c.paired) for c in self._contrasts]
         )
         values: dict[str, Any] = dict(zip(_EFFECT_COLUMNS, effects.reshape(-1, len(_EFFECT_COLUMNS)).T, strict=True))
-        cells, controls = np.array([contrast[:2] for contrast in self._contrasts], dtype=int).reshape(-1, 2).T
+        cells, controls = self.get_contrast_cells()
         failures = self._count_failures(outcomes)
         values |= {"n": values["n"].astype(int), "errors": failures["errors"][cells]}
         values |= {"timeouts": failures["timeouts"][cells], "control_errors": failures["errors"][controls]}

@@ -11,9 +11,12 @@ import pandas as pd
 from scm.errors import format_list
 from scm.experiment.design import Design, Experiment, load_design
 from scm.experiment.sampling import sample_participants
+from scm.experiment.summary import append_columns, tabulate_conditions, tabulate_priming
 from scm.experiment.trials import OUTCOME_COLUMNS, STOCHASTIC_COLUMNS
+from scm.experiment.unused_settings import check_settings
 from scm.io.results import Content, write_results
 from scm.models.base import Model, predict_outcomes
+from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
 
 log = logging.getLogger(__name__)
 
@@ -49,19 +52,24 @@ def simulate(
     """
     if isinstance(experiment, pd.DataFrame):
         experiment = {"stimuli": experiment}
-    return run_design(load_design(experiment or {}, **settings), jobs)
+    design = load_design(experiment or {}, **settings)
+    check_settings(design)
+    return run_design(design, jobs)
 
 
 def run_design(design: Design, jobs: int | None = None) -> Simulation:
+    """Simulate every trial of `design`, and tabulate the results."""
     responses = sample_participants(design, jobs) if design.spec.participants else None
     outcomes = simulate_trials(design, design.model, jobs, "Trials")
     report_misidentifications(find_misidentifications(design.trials, outcomes))
     columns = [name for name in OUTCOME_COLUMNS + STOCHASTIC_COLUMNS if name in outcomes]
     trials = pd.concat([design.trials, outcomes[columns]], axis=1)
+    reasons = format_reasons(flag_untested(design.model, design.trials, design.task))
+    report_untested(design.model, reasons)
     return Simulation(
-        trials,
-        design.analysis.summarize_conditions(outcomes),
-        design.analysis.compute_priming(outcomes),
+        append_columns(trials, {UNTESTED: reasons}),
+        tabulate_conditions(design, design.model, outcomes),
+        tabulate_priming(design, design.model, outcomes),
         design,
         responses,
     )

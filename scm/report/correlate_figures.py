@@ -144,7 +144,8 @@ def plot_word_scatter(results: WordResults) -> Figure:
         predicted, observed = points.to_numpy(float).T
         axes.plot(predicted, observed, **_get_point_style(lexicalities.index(row.lexicality), len(points)))
         _plot_trend(axes, predicted, observed)
-        axes.set_title(f"{row.level.capitalize()} level, {row.lexicality}s: r = {row.r:.2f}", fontsize=9)
+        title = f"{row.level.capitalize()} level, {row.lexicality}s\nr = {row.r:.2f}, n = {row.n_pairs:,}"
+        axes.set_title(title, fontsize=9)
         axes.set_xlabel(f"Model's {'priming effect' if row.level == 'priming' else 'latency'} ({results.unit})")
         axes.set_ylabel(_format_time_label(results, "Priming effect" if row.level == "priming" else "Mean time"))
     _annotate_omissions(figure, results.missing["reason"], "items or conditions")

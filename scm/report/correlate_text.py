@@ -12,8 +12,10 @@ from scm.errors import format_list
 CORRELATIONS, RELIABILITY, REGRESSION = "Correlations", "Reliability", "Multiple regression"
 CLASS_LABELS = {"randind": "Vector accumulation", "neural": "Neural embedding"}
 
+_ALPHA = 0.05
+_MIN_POINTS_FOR_VARIANCE = 10  # with fewer, an unrelated predictor's expected R², 1 / (n - 1), exceeds .11
 _THREE_DECIMAL_COLUMNS = """rho participant_rho ceiling_low ceiling_high ci_low ci_high beta r r2 adjusted_r2 r2_gain
-    frequency_r2 combined_r2"""
+    frequency_r2 combined_r2 r_ci_low r_ci_high"""
 FORMATS = {
     **dict.fromkeys(_THREE_DECIMAL_COLUMNS.split(), ".3f"),
     **dict.fromkeys(["p", "p_parametric", "p_permutation", "p_permutation_corrected", "gain_p"], ".2g"),
@@ -29,7 +31,7 @@ def build_summary_table(results: Results) -> pd.DataFrame:
     if isinstance(results, CharacterResults):
         columns = ["model", "rho", "ci_low", "ci_high", "p_permutation", "p_permutation_corrected", "significant"]
         return format_test_columns(results.correlations[[*columns, "participant_rho", "p"]])
-    columns = ["level", "lexicality", "n_pairs", "r", "rho", "p", "r2", "frequency_r2", "r2_gain"]
+    columns = ["level", "lexicality", "n_pairs", "r", "r_ci_low", "r_ci_high", "rho", "p", "frequency_r2", "r2_gain"]
     return results.correlations[columns].dropna(axis=1, how="all").rename(columns={"n_pairs": "n"})
 
 
@@ -66,6 +68,8 @@ def _describe_winner(row: Any, results: CharacterResults) -> str:
     if row.n_runs > 1:
         text += f", the median of {row.n_runs} runs"
     text += _format_interval(row.ci_low, row.ci_high)
+    if row.rho < 0:
+        text += ". The correlation is negative: pairs that the model finds more similar have shorter times"
     return f"{text}. {_describe_test(row, class_size)}{_describe_ceiling(row)}"
 
 
@@ -121,16 +125,29 @@ def _describe_level(row: Any) -> str:
     points = {"item": "items", "condition": "condition means", "priming": "priming effects"}[row.level]
     text = (
         f"Over {row.n_pairs:,} {points} ({row.lexicality}s), the model correlates with people at "
-        f"r = {_format_decimal(row.r)}{_format_interval(row.r_ci_low, row.r_ci_high)}, {_format_p(row.r_p)}, "
-        f"and explains {row.r2:.1%} of the variance."
+        f"r = {_format_decimal(row.r)}{_format_interval(row.r_ci_low, row.r_ci_high)}, {_format_p(row.r_p)}. "
+        f"{_interpret_correlation(row)}"
     )
-    if pd.notna(row.r2_gain):
-        subset = f" among the {row.frequency_n:,.0f} that have one" if row.frequency_n < row.n_pairs else ""
+    if pd.notna(row.r2_gain) and row.frequency_n >= _MIN_POINTS_FOR_VARIANCE:
+        subset = f" among the {row.frequency_n:,.0f} items that have one" if row.frequency_n < row.n_pairs else ""
+        gain = f"adds {row.r2_gain:.3f} to R²" if row.gain_p < _ALPHA else "adds nothing significant"
         text += (
-            f" Log frequency alone explains {row.frequency_r2:.1%}{subset}; beyond it and any condition means, "
-            f"the model gains {100 * row.r2_gain:.1f} points, {_format_p(row.gain_p)}."
+            f" Log frequency alone has R² = {_format_decimal(row.frequency_r2)}{subset}; beyond it and any "
+            f"condition means, the model {gain}, {_format_p(row.gain_p)}."
         )
     return text + _describe_ceiling(row)
+
+
+def _interpret_correlation(row: Any) -> str:
+    """Claim explained variance only for a correlation that is positive, significant and based on enough points."""
+    if row.n_pairs < _MIN_POINTS_FOR_VARIANCE:
+        direction = "The correlation is negative, against the model's prediction. " if row.r < 0 else ""
+        return f"{direction}So few points do not show how well the model predicts people."
+    if row.r_p >= _ALPHA:
+        return "This is not significant, so these data do not show that the model predicts people."
+    if row.r < 0:
+        return "The correlation is negative: people show the opposite of the model's prediction."
+    return f"After a linear rescaling, the model explains {row.r2:.0%} of the variance."
 
 
 def _format_interval(low: float, high: float) -> str:

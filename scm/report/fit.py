@@ -42,6 +42,8 @@ def plot_fit(fit: Fit) -> Figure:
             alpha=0.7,
             rasterized=is_dense,
         )
-        axes.set(xlabel=f"Predicted {fit.measure}", title=f"{_TITLES[score.predictions]}: r = {score.r:.3f}")
+        axes.set(
+            xlabel=f"Predicted {fit.measure}", title=f"{_TITLES[score.predictions]}\nr = {score.r:.2f}, n = {score.n:,}"
+        )
     figure.axes[0].set_ylabel(f"Observed {fit.measure}")
     return figure

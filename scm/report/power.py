@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from scm.models.reliability import UNTESTED
 from scm.planning.power.analysis import PowerAnalysis
 from scm.planning.power.contrasts import ALL_GROUPS
 from scm.planning.power.spec import MAX_PARTICIPANTS
 from scm.report.terminal import print_message, print_table
 
-_FORMATS = dict.fromkeys(("power", "ci_low", "ci_high", "power_reduced"), ".1%")
+_FORMATS = dict.fromkeys(("power", "ci_low", "ci_high", "power_reduced"), ".0%")
 _LABEL_COLUMNS = ["condition", "control", "test", "group", "soa"]
 
 
@@ -25,6 +26,7 @@ def split_contrasts(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
     settings, table = analysis.settings, analysis.power
     constant_columns = [name for name in ("test", "group", "soa") if table[name].nunique() == 1]
+    constant_columns += [] if table[UNTESTED].any() else [UNTESTED]
     title = f"Power at alpha = {settings['alpha']:g}, two-sided ({settings['lexicality']} targets)"
     print_table(table.drop(columns=[*constant_columns, "se"]), title, _FORMATS)
     if analysis.cleaning is not None:
@@ -34,6 +36,8 @@ def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
     print_message(
         f"Effects are in ms, {origin}. Lists: {settings['lists']}. Lost trials: {settings['lost_trials']:.1%}."
     )
+    if settings["group_difference"] is not None:
+        print_message("Differences between groups are tested at group_difference, whatever the groups' own effects.")
     if settings["effect_error"] is not None:
         print_message(f"effect_reduced is {settings['effect_error']:.3g} ms nearer to 0 (effect_error).")
     print_message(f"Smallest design with {100 * settings['target_power']:g}% power:")
@@ -45,13 +49,23 @@ def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
 
 
 def _format_smallest_design(rows: pd.DataFrame) -> str:
+    if rows["effect"].iloc[0] == 0 and rows["test"].iloc[0].endswith("_difference"):
+        return "the groups' effects are equal. To plan for a difference, set `group_difference`"
     if not rows["smallest"].any():
         return f"none with up to {MAX_PARTICIPANTS:,} participants and {rows['items'].max():,} items"
     row = rows[rows["smallest"]].iloc[0]
-    design = f"{row['participants']:,} participants and {row['items']:,} items"
+    design = f"{row['participants']:,} participants and {row['items']:,} items{_format_interval(row)}"
     if "effect_reduced" not in row:
         return design
     reduced = (
         "out of reach" if pd.isna(row["participants_reduced"]) else f"{row['participants_reduced']:,} participants"
     )
     return f"{design}; at {row['effect_reduced']:.1f} ms, {reduced}"
+
+
+def _format_interval(row: pd.Series) -> str:
+    low = row["participants_low"]
+    high = row["participants_high"]
+    if pd.isna(high):
+        return f" (95% interval {low:,} to over {MAX_PARTICIPANTS:,} participants)"
+    return "" if low == high else f" (95% interval {low:,} to {high:,} participants)"

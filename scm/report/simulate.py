@@ -5,25 +5,29 @@ from pathlib import Path
 import pandas as pd
 
 from scm.experiment.simulation import Simulation
+from scm.experiment.summary import MODEL_ERROR
 from scm.io.results import Content
 from scm.models.registry import create_model
+from scm.models.reliability import UNTESTED, describe_untested
 from scm.report.terminal import print_message, print_table
 
 FORMATS = dict.fromkeys(["accuracy", "control_accuracy"], ".3f")
 _LATENCY_TITLE = "Latency of correct responses, in {}"
-_PRIMING_TITLE = "Priming in {} (control minus condition), with a 95% interval over items"
-_DEFAULT_VALUES = {"lexicality": "word", "timeouts": 0, "control_errors": 0, "items": "same"}
+_PRIMING_TITLE = "Priming in {} (control minus condition)"
+_DEFAULT_VALUES = {"lexicality": "word", "errors": 0, "timeouts": 0, "control_errors": 0, "items": "same", UNTESTED: ""}
 
 
 def print_simulation(simulation: Simulation, out: Path) -> None:
     model = simulation.design.model
+    formats = FORMATS | get_time_formats(model.unit)
     print_message(_format_summary(simulation))
     if simulation.design.spec.note:
         print_message(simulation.design.spec.note)
     if "rt" in model.measures or not len(simulation.priming):
-        print_table(drop_default_columns(simulation.conditions), _LATENCY_TITLE.format(model.unit), FORMATS)
+        print_table(drop_default_columns(simulation.conditions), _LATENCY_TITLE.format(model.unit), formats)
     if len(simulation.priming):
-        print_table(drop_default_columns(simulation.priming), _PRIMING_TITLE.format(model.unit), FORMATS)
+        print_table(drop_default_columns(simulation.priming), _PRIMING_TITLE.format(model.unit), formats)
+        print_message(describe_precision(simulation.priming))
     if simulation.responses is not None:
         print_message(f"responses.csv has {len(simulation.responses):,} synthetic trials.")
     print_message(f"Results are in {out}")
@@ -39,11 +43,31 @@ def _format_summary(simulation: Simulation) -> str:
 
 
 def drop_default_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop the columns that have their default value in every row."""
+    """Drop the columns that have their default value in every row, and the interval over items.
+
+    That interval omits the model's error, so beside an effect it would suggest a precision that the effect lacks.
+    """
+    table = table.drop(columns=["ci_low", "ci_high"], errors="ignore") if "effect" in table else table
+    if MODEL_ERROR in table and table[MODEL_ERROR].isna().all():
+        table = table.drop(columns=MODEL_ERROR)
     constant_columns = [
         name for name, value in _DEFAULT_VALUES.items() if name in table and (table[name] == value).all()
     ]
     return table.drop(columns=constant_columns + ["soa"] * (table["soa"].nunique() == 1))
+
+
+def get_time_formats(unit: str) -> dict[str, str]:
+    """Return the formats of the columns in `unit`. A unit other than time, such as a match, needs more decimals."""
+    return {} if unit in ("ms", "cycles") else dict.fromkeys(["latency", "control_latency", "sd", "effect"], "z.3f")
+
+
+def describe_precision(priming: pd.DataFrame) -> str:
+    """Return the sentences that say how far the effects of a `priming` table may be from people's."""
+    is_measured = priming[MODEL_ERROR].notna()
+    if not is_measured.any():
+        return "How far these effects are from people's has not been measured for this model and these settings."
+    text = f"{MODEL_ERROR} is the model's root-mean-square error on published priming effects: a typical miss."
+    return text if is_measured.all() else f"{text} Where it is empty, it has not been measured."
 
 
 def build_report_files(simulation: Simulation) -> dict[str, Content]:
@@ -51,19 +75,22 @@ def build_report_files(simulation: Simulation) -> dict[str, Content]:
     from scm.report.simulate_figures import plot_latencies, plot_priming
 
     page, has_effects, model = Page(simulation.design.name), len(simulation.priming) > 0, simulation.design.model
+    formats = FORMATS | get_time_formats(model.unit)
     page.add_paragraph(_format_summary(simulation))
     if simulation.design.spec.note:
         page.add_notice(simulation.design.spec.note)
+    if untested_notice := describe_untested(model, simulation.trials[UNTESTED]):
+        page.add_notice(untested_notice)
     if has_effects:
         plot = plot_priming(simulation.priming, model.unit)
         page.add_heading("Priming")
-        page.add_figure(plot, f"{_PRIMING_TITLE.format(model.unit)}.")
-        page.add_table(drop_default_columns(simulation.priming), FORMATS)
+        page.add_figure(plot, f"{_PRIMING_TITLE.format(model.unit)}. {describe_precision(simulation.priming)}")
+        page.add_table(drop_default_columns(simulation.priming), formats)
     page.add_heading("Latency")
     if not has_effects:
         plot = plot_latencies(simulation.conditions, model.unit)
-        page.add_figure(plot, f"{_LATENCY_TITLE.format(model.unit)}, with one standard deviation on each side.")
-    page.add_table(drop_default_columns(simulation.conditions), FORMATS)
+        page.add_figure(plot, f"{_LATENCY_TITLE.format(model.unit)}, with the SD between trials' predictions.")
+    page.add_table(drop_default_columns(simulation.conditions), formats)
     page.add_heading("Parameters")
     values = model.parameters.to_dict()
     page.add_table(pd.DataFrame({"parameter": list(values), "value": list(map(str, values.values()))}))

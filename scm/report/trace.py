@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from scm.analysis.trace import TracedTrial
+from scm.models.reliability import UNTESTED
 from scm.report.figures import COLOURS, GREY, render_plot
 from scm.report.terminal import print_message, print_table
 
@@ -37,16 +38,14 @@ def _format_title(traced_trial: TracedTrial) -> str:
     prime = f" after {outcome['prime']}" if outcome["prime"] else ""
     reference = f", with the reference {outcome['reference']}" if "reference" in outcome else ""
     title = f"{outcome['target'].upper()}{prime}{reference}: {_format_response(outcome, unit)}{identified}"
-    return (
-        title
-        if traced_trial.unprimed is None
-        else f"{title} (unprimed: {_format_response(traced_trial.unprimed, unit)})"
-    )
+    if traced_trial.unprimed is not None:
+        title += f" (unprimed: {_format_response(traced_trial.unprimed, unit)})"
+    return f"{title}; untested: {outcome[UNTESTED]}" if outcome[UNTESTED] else title
 
 
 def _format_response(outcome: pd.Series, unit: str) -> str:
     if "accuracy" in outcome:
-        return f"{outcome['accuracy']:.1%} correct, at {outcome['latency']:.0f} {unit}"
+        return f"{outcome['accuracy']:.0%} correct, at {outcome['latency']:.0f} {unit}"
     if outcome["response"] == "timeout":
         return "no response"
     return f"{outcome['response'].title()} at {outcome['latency']:.0f} {unit}"

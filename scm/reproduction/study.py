@@ -10,6 +10,7 @@ import pandas as pd
 from scm.analysis.datasets.form_priming import compute_form_priming_tau, run_form_priming
 from scm.analysis.datasets.table4 import BUNDLED_SEED, SIMULATIONS, Simulations, resolve_simulation_names
 from scm.errors import InputError
+from scm.experiment.unused_settings import reject_setting
 from scm.io.results import Content, write_results
 from scm.models.registry import create_model, normalize_model_name
 from scm.models.spatial.match import compute_spatial_matches
@@ -71,6 +72,8 @@ def reproduce(
     selected_names = resolve_simulation_names([simulations] if isinstance(simulations, int | str) else simulations)
     model_names = _parse_model_names(models)
     study = Simulations(selected_names or SIMULATIONS, seed)
+    if model_names and not len(study.rows):
+        reject_setting("models", "on simulations without a row in Table 4")
     context = next(iter(study.designs.values())).model.context
     models_by_name = {name: create_model(name, context, (parameters or {}, "--set")) for name in ("scm", *model_names)}
     model = models_by_name["scm"]

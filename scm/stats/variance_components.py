@@ -14,6 +14,7 @@ from scipy.linalg import lapack
 from scipy.special import chdtri, stdtrit
 
 from scm.stats.power import Interval
+from scm.stats.shrinkage import VariancePrior
 
 MIN_RESIDUAL_DF = 10
 
@@ -25,6 +26,9 @@ class Term(NamedTuple):
 
     unit: str
     factor: str | None = None
+
+
+RESIDUAL = Term("")
 
 
 def encode_levels(*factors: np.ndarray) -> np.ndarray:
@@ -59,17 +63,21 @@ class _Projection:
 
 
 def estimate_variance_components(
-    values: np.ndarray, cells: np.ndarray, factors: Mapping[str, np.ndarray], terms: list[Term]
+    values: np.ndarray,
+    cells: np.ndarray,
+    factors: Mapping[str, np.ndarray],
+    terms: list[Term],
+    priors: Mapping[Term, VariancePrior] | None = None,
 ) -> tuple[Interval, dict[Term, Interval]] | None:
     """The residual variance and each term's, with 95% intervals; None if no residual variance can be estimated.
 
     `cells` and `factors` are integer codes from 0, and each cell has a fixed mean. An intercept's variance is that
     of the unit's mean. A term that is absorbed, or confounded with earlier terms, is absent from the result.
-    The residual's interval is clustered by the first term's unit.
+    The residual's interval is clustered by the first term's unit. With `priors` for `RESIDUAL` and every term,
+    the results are posterior medians and intervals.
     """
     units = tuple(term.unit for term in terms if term.factor is None)
-    residual_term = Term("")
-    indicators = {residual_term: _build_indicator(np.arange(len(values)))} | {
+    indicators = {RESIDUAL: _build_indicator(np.arange(len(values)))} | {
         term: _build_indicator(encode_levels(*(factors[name] for name in term if name))) for term in terms
     }
     get_projection = cache(lambda absorbed: _Projection([cells, *(factors[unit] for unit in absorbed)]))
@@ -84,7 +92,7 @@ def estimate_variance_components(
         sums_of_squares[row] = np.square(normalized.T @ projection.compute_residuals(values)).sum()
         for column, other in enumerate(indicators):
             is_unit_slope = term == Term(other.unit)
-            if other in (term, residual_term) or (other.factor and not is_unit_slope):
+            if other in (term, RESIDUAL) or (other.factor and not is_unit_slope):
                 coefficients[row, column] = projection.compute_squared_norm(normalized, indicators[other])
         candidates = [*estimable, row]
         if np.linalg.matrix_rank(coefficients[np.ix_(candidates, candidates)], tol=1e-7 * len(values)) > len(estimable):
@@ -100,9 +108,15 @@ def estimate_variance_components(
     for row in estimable[1:]:
         mean_square = coefficients[row] @ variances / coefficients[row, row]
         low, high = variances[row] + mean_square * (dfs[row] / chdtri(dfs[row], [0.025, 0.975]) - 1)
-        intervals[terms[row - 1]] = Interval(variances[row], max(low, 0.0), high)
+        term = terms[row - 1]
+        if priors:
+            observed = sums_of_squares[row] / coefficients[row, row]
+            intervals[term] = priors[term].update_with_mean_square(observed, mean_square - variances[row], dfs[row])
+        else:
+            intervals[term] = Interval(variances[row], max(low, 0.0), high)
     ratio = _compute_interval_ratio(get_projection(units).compute_residuals(values), factors[units[0]], dfs[0])
-    return Interval(variances[0], variances[0] / ratio, variances[0] * ratio), intervals
+    residual = Interval(variances[0], variances[0] / ratio, variances[0] * ratio)
+    return priors[RESIDUAL].update_with_interval(residual) if priors else residual, intervals
 
 
 def _compute_level_weights(counts: np.ndarray, term: Term) -> np.ndarray:

@@ -20,6 +20,7 @@ from scm.analysis.fit.spec import FitSpec, Scale
 from scm.errors import InputError
 from scm.experiment.design import load_design, read_settings
 from scm.experiment.simulation import find_misidentifications, report_misidentifications, simulate_trials
+from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.checkpoints import Checkpoints
 from scm.io.specs import resolve_spec_path
 from scm.io.text import compute_sha256
@@ -63,6 +64,8 @@ class FitPlan:
             worker_problem = self.create_problem(
                 None if scheduler else resume_in, workers.get_jobs_per_task(len(masks))
             )
+            if unused_name := local_problem.find_unused_parameter():
+                reject_setting(unused_name, "on the prediction of any observation, so it cannot be fitted")
             starts = local_problem.sample_starts(spec.samples or 0, spec.seed)
             sampled = local_problem.checkpoints.map(workers, worker_problem.predict, list(starts), "Sample")
             tasks = [(is_training, local_problem.select_start(starts, sampled, is_training)) for is_training in masks]
@@ -136,6 +139,8 @@ def _load_data(spec: FitSpec, source: object, base_directory: Path) -> FitData:
         return load_table4(spec)
     overrides = {"model": spec.model} if spec.model else {}
     designs = [load_design(resolve_path(entry), overrides, base_directory) for entry in spec.experiment]
+    for design in designs:
+        check_settings(design, is_sampled=True)  # the effect of cleaning is predicted from sampled trials
     if spec.item_table:
         spec = spec.model_copy(update={"item_table": resolve_path(spec.item_table)})
     return load_observed(resolve_path(spec.observed), designs, spec)

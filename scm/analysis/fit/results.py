@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 COMMAND = "fit"
 FILES = ("parameters.yaml", "estimates.csv", "predictions.csv", "scores.csv", "cleaning.csv")
 
+_BOUND_TOLERANCE = 0.005  # as a fraction of a parameter's range; the search stops at steps of 0.002
+
 
 @dataclass(frozen=True, repr=False)
 class Fit:
@@ -77,7 +79,7 @@ def summarize_fit(
         estimates[f"fold_{fold}" if fold else "fitted"] = list(problem.decode_point(point).values())
 
     start_cost, fitted_cost = (problem.compute_cost(problem.origin, values, all_rows_mask) for values in raw.values())
-    warnings = list(_describe_deterioration(scores, estimates, fitted_cost > start_cost))
+    warnings = [*_describe_deterioration(scores, estimates, fitted_cost > start_cost), *_describe_bounds(estimates)]
     for warning in warnings:
         log.warning(warning)
     parameters = _list_changed_parameters(data.designs[0].model) | problem.decode_point(points[0])
@@ -108,6 +110,17 @@ def _describe_deterioration(scores: pd.DataFrame, estimates: pd.DataFrame, has_h
             f"On held-out observations the fit is worse than the starting parameters: RMSE {held_out[0].rmse:.4g} "
             f"against {start.rmse:.4g}. Fit fewer parameters, or set a `prior`."
         )
+
+
+def _describe_bounds(estimates: pd.DataFrame) -> Iterator[str]:
+    """Yield a warning for each estimate that its bound, and not the data, determined."""
+    for row in estimates.itertuples():
+        for side, bound in (("lowest", row.lowest), ("highest", row.highest)):
+            if abs(row.fitted - bound) <= _BOUND_TOLERANCE * (row.highest - row.lowest):
+                yield (
+                    f"The estimate of {row.parameter} is on its {side} bound, {bound:g}, so the best value may lie "
+                    "beyond it. Widen the bounds if the parameter's range allows."
+                )
 
 
 def _list_changed_parameters(model: Model) -> dict[str, Any]:

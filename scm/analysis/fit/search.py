@@ -75,6 +75,18 @@ class Problem:
             self.checkpoints.save(repr(values), predicted)
         return predicted
 
+    def find_unused_parameter(self) -> str | None:
+        """Return a parameter whose bounds both give the predictions of the central point, if there is one."""
+        centre = np.full(len(self.bounds), 0.5)
+        central_prediction = self.predict(centre)
+        if np.isinf(central_prediction).any():
+            return None
+        for index, name in enumerate(self.bounds):
+            endpoints = (np.where(np.arange(len(centre)) == index, bound, centre) for bound in (0.0, 1.0))
+            if all(np.array_equal(self.predict(point), central_prediction, equal_nan=True) for point in endpoints):
+                return name
+        return None
+
     def estimate_scale(self, predicted: np.ndarray, is_training: np.ndarray) -> LinearScale:
         """Fit the scale to the rows in `is_training`. The slope is never negative."""
         is_known = is_training & np.isfinite(predicted[0] + self.data.observed[0])

@@ -10,14 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scm.errors import InputError
+from scm.errors import InputError, format_list
 from scm.experiment.design import Design, Experiment, load_design, read_settings
+from scm.experiment.unused_settings import check_model_settings, check_stimulus_settings, reject_setting
 from scm.io.results import Content, write_results
 from scm.io.specs import resolve_spec_path
 from scm.models.base import predict_outcomes
+from scm.models.reliability import UNTESTED, report_untested
 from scm.planning.power.contrasts import Contrast, Layout, build_layout, find_contrasts
 from scm.planning.power.curves import PowerFunction
-from scm.planning.power.effects import DEFAULT_MODEL, predicts_milliseconds, resolve_effect
+from scm.planning.power.effects import (
+    DEFAULT_MODEL,
+    check_prediction,
+    is_predicted,
+    predicts_milliseconds,
+    resolve_effect,
+)
 from scm.planning.power.pilot import Pilot, read_pilot
 from scm.planning.power.spec import MAX_PARTICIPANTS, PowerSpec, parse_power_spec
 from scm.planning.power.variance import (
@@ -36,6 +44,7 @@ MAX_ROWS = 50_000
 
 _DEFAULT_PARTICIPANTS = (20, 40, 60, 80)
 _CURVE_POINTS = 40
+_MODEL_KEYS = ("parameters", "population", "letter_similarity")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,13 +80,19 @@ class PowerPlan:
     source: object
 
     def run(self, jobs: int | None = None) -> PowerAnalysis:
-        spec, model, is_predicted = self.spec, self.design.model, self.spec.effect is None
+        """Compute the power of every contrast."""
+        spec = self.spec
+        model = self.design.model
         contrasts = find_contrasts(self.layout, self._predict_outcomes(jobs), self.source)
         participants, items = self._resolve_grid(contrasts)
-        if spec.pilot:
-            coefficients = [contrast.compute_coefficients(1, 1, 0) for contrast in contrasts]
-            report_default_components(self.variance, {name for row in coefficients for name in row if row[name] > 1e-9})
-        effect_error = model.effect_error if spec.effect_error is None and is_predicted else spec.effect_error
+        self._check_settings(contrasts)
+        untested_labels = [
+            check_prediction(contrast, self.design, self.source) if is_predicted(contrast, spec) else ""
+            for contrast in contrasts
+        ]
+        report_untested(model, untested_labels)
+        has_predictions = any(is_predicted(contrast, spec) for contrast in contrasts)
+        effect_error = model.effect_error if spec.effect_error is None and has_predictions else spec.effect_error
         functions = [
             PowerFunction(
                 contrast, resolve_effect(contrast, spec, self.source), effect_error, self.variance, spec.alpha
@@ -85,19 +100,20 @@ class PowerPlan:
             for contrast in contrasts
         ]
         grids, sample_sizes, curves = [], [], []
-        for function in functions:
-            grids.append(function.tabulate_power(participants, items))
-            sample_sizes.append(function.tabulate_sample_sizes(items, spec.target_power))
+        for function, label in zip(functions, untested_labels, strict=True):
+            grids.append(function.tabulate_power(participants, items).assign(**{UNTESTED: label}))
+            sample_sizes.append(function.tabulate_sample_sizes(items, spec.target_power).assign(**{UNTESTED: label}))
             curve_participants = self._choose_curve_participants(participants, sample_sizes[-1]["participants"])
-            curves.append(function.tabulate_power(curve_participants, items))
+            curves.append(function.tabulate_power(curve_participants, items).assign(**{UNTESTED: label}))
         settings = spec.model_dump(mode="json", exclude={"experiment": True, "pilot": {"source", "item_table"}}) | {
             "name": self.name,
             "seed": self.design.spec.seed,
             "participants": participants,
             "items": items,
             "lexicality": self.layout.lexicality,
+            "counterbalance": self.layout.is_counterbalanced,
             "lists": self.layout.list_count,
-            "predicted_by": model.name if is_predicted else None,
+            "predicted_by": model.name if has_predictions else None,
             "effect_error": effect_error,
             "lost_trials": self.variance.lost_trials,
             "experiment": self.design.to_record(),
@@ -105,6 +121,20 @@ class PowerPlan:
         grid, sample_size, curve = (pd.concat(tables, ignore_index=True) for tables in (grids, sample_sizes, curves))
         cleaning = self.pilot.cleaning if self.pilot else None
         return PowerAnalysis(grid, sample_size, curve, self.variance.to_frame(), cleaning, settings, self.inputs)
+
+    def _check_settings(self, contrasts: list[Contrast]) -> None:
+        """Reject an `effect` or `sd` that enters no contrast, and report the components that a pilot lacks."""
+        spec = self.spec
+        is_overridden = spec.group_difference is not None and all(contrast.compares_groups for contrast in contrasts)
+        if spec.effect is not None and is_overridden:
+            reject_setting("effect", "beside `group_difference`, which sets every contrast of this experiment")
+        coefficients = [contrast.compute_coefficients(1, 1, 0) for contrast in contrasts]
+        used_names = {name for row in coefficients for name in row if row[name] > 1e-9}
+        # A fitted mixed model's whole set of SDs is accepted, although a design uses only some.
+        if spec.sd.model_fields_set and not spec.sd.model_fields_set & used_names:
+            reject_setting("sd", f"on these contrasts, which depend on {format_list(sorted(used_names))} only")
+        if spec.pilot:
+            report_default_components(self.variance, used_names)
 
     def _predict_outcomes(self, jobs: int | None) -> pd.DataFrame:
         """Return the model's outcomes, or placeholders if `effect` is specified."""
@@ -163,16 +193,28 @@ def load_power_plan(spec_source: Experiment, **settings: Any) -> PowerPlan:
         Path() if key in settings else directory for key in ("experiment", "pilot")
     )
     design = _load_experiment(spec, inline_keys, experiment_directory)
-    layout = build_layout(design, spec.lexicality, spec.counterbalance, source)
+    check_stimulus_settings(design)
+    if spec.effect is None:
+        check_model_settings(design)
+    elif spec.experiment and (model_keys := [key for key in _MODEL_KEYS if inline_keys.get(key)]):
+        reject_setting(model_keys[0], "beside `effect`, which replaces the model's prediction")
+    layout = build_layout(design, spec.lexicality, _resolve_counterbalance(spec, design), source)
     variance, inputs = get_default_variance(layout.lexicality), [*filter(None, [path]), *design.inputs]
     pilot = read_pilot(spec.pilot, pilot_directory, layout.trials, design.lexicon) if spec.pilot else None
     if pilot:
-        variances = estimate_pilot_variance(pilot.trials, f"{source}: pilot")
+        variances = estimate_pilot_variance(pilot.trials, f"{source}: pilot", defaults=variance)
         variance, inputs = variance.override(variances, "pilot", pilot.lost_trials), inputs + pilot.inputs
     specified_variances = {name: Interval(*[sd**2] * 3) for name, sd in spec.sd.to_dict().items() if sd is not None}
     variance = variance.override(specified_variances, "sd", spec.lost_trials)
     name = spec.name or (path.stem if path else COMMAND)
     return PowerPlan(name, spec, design, layout, variance, pilot, list(dict.fromkeys(inputs)), source)
+
+
+def _resolve_counterbalance(spec: PowerSpec, design: Design) -> bool:
+    """The power file's `counterbalance`, or else the experiment's; true if neither sets it."""
+    if "counterbalance" in design.spec.model_fields_set - spec.model_fields_set:
+        return design.spec.counterbalance
+    return spec.counterbalance
 
 
 def _load_experiment(spec: PowerSpec, inline_keys: dict[str, Any], directory: Path) -> Design:

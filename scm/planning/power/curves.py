@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from scm.planning.power.contrasts import Contrast
 from scm.planning.power.spec import MAX_PARTICIPANTS
 from scm.planning.power.variance import VarianceModel
 from scm.stats.power import SamplingVariance, compute_power, compute_sum_limits
+
+Limit: TypeAlias = Literal["low", "high"]  # of the 95% interval of the sampling variance
 
 _POWER_COLUMNS = ("effect", "power", "ci_low", "ci_high", "effect_reduced", "power_reduced")
 
@@ -41,16 +43,19 @@ class PowerFunction:
             self.contrast.compute_item_df(items),
         )
 
+    def _compute_effect_scale(self, participants: np.ndarray, items: np.ndarray, limit: Limit) -> np.ndarray:
+        """A standard error at its confidence `limit` is equivalent to an effect scaled by the inverse ratio."""
+        coefficients = self.contrast.compute_coefficients(participants, items, self.variance.lost_trials)
+        min_variance, max_variance = compute_sum_limits(coefficients, self.variance.variances)
+        variance = min_variance if limit == "low" else max_variance
+        return np.sqrt(self.compute_sampling_variance(participants, items).total / variance)
+
     def tabulate_power(self, participant_counts: Sequence[int], item_counts: Sequence[int]) -> pd.DataFrame:
         participants, items = (axis.ravel() for axis in np.meshgrid(participant_counts, item_counts, indexing="ij"))
         sampling_variance = self.compute_sampling_variance(participants, items)
-        coefficients = self.contrast.compute_coefficients(participants, items, self.variance.lost_trials)
-        min_variance, max_variance = compute_sum_limits(coefficients, self.variance.variances)
-        # A standard error at a confidence limit is equivalent to an effect scaled by the inverse ratio.
         effects = {f"power{suffix}": np.full(len(items), effect) for suffix, effect in self.effects.items()}
-        effects["ci_low"], effects["ci_high"] = self.effect * np.sqrt(
-            sampling_variance.total / [max_variance, min_variance]
-        )
+        effects["ci_low"] = self.effect * self._compute_effect_scale(participants, items, "high")
+        effects["ci_high"] = self.effect * self._compute_effect_scale(participants, items, "low")
         columns: dict[str, Any] = dict(
             zip(effects, compute_power(list(effects.values()), sampling_variance, self.alpha), strict=True)
         )
@@ -69,18 +74,23 @@ class PowerFunction:
             columns[f"participants{suffix}"] = pd.Series(participants, dtype="Int64").where(power >= target_power)
             if not suffix:
                 columns["power"] = power
+        limits = {}
+        for limit in get_args(Limit):
+            participants, power = self._find_min_participants(self.effect, items, target_power, limit)
+            limits[f"participants_{limit}"] = pd.Series(participants, dtype="Int64").where(power >= target_power)
         trial_counts = columns["participants"].astype(float) * items
         is_smallest = trial_counts[::-1].rank(method="first").sort_index() == 1  # ties resolve to fewer participants
-        return pd.DataFrame(self.contrast.labels | {"items": items} | columns | {"smallest": is_smallest})
+        return pd.DataFrame(self.contrast.labels | {"items": items} | columns | {"smallest": is_smallest} | limits)
 
     def _find_min_participants(
-        self, effect: float, items: np.ndarray, target_power: float
+        self, effect: float, items: np.ndarray, target_power: float, limit: Limit | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Bisect over multiples of the list count up to MAX_PARTICIPANTS. Return the participant counts and power."""
         step = self.contrast.layout.list_count
 
         def compute_power_for_multiples(multiples: np.ndarray) -> np.ndarray:
-            return compute_power(effect, self.compute_sampling_variance(multiples * step, items), self.alpha)
+            scale = self._compute_effect_scale(multiples * step, items, limit) if limit else 1.0
+            return compute_power(effect * scale, self.compute_sampling_variance(multiples * step, items), self.alpha)
 
         low, high = np.full(len(items), 1 + (step == 1)), np.full(len(items), max(MAX_PARTICIPANTS // step, 1))
         while (low < high).any():

@@ -7,6 +7,8 @@ import numpy as np
 
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.design import Design
+from scm.models.reliability import describe_untested, flag_untested, format_reasons
+from scm.models.validated_range import LANGUAGE
 from scm.planning.power.contrasts import Contrast
 from scm.planning.power.spec import PowerSpec
 
@@ -19,7 +21,30 @@ def predicts_milliseconds(design: Design) -> bool:
     return design.model.unit == "ms" and measure in design.model.measures
 
 
+def is_predicted(contrast: Contrast, spec: PowerSpec) -> bool:
+    """Return whether the contrast's effect comes from the model, and not from a setting."""
+    return spec.effect is None and not (contrast.compares_groups and spec.group_difference is not None)
+
+
+def check_prediction(contrast: Contrast, design: Design, source: object) -> str:
+    """Return the `untested` label of a predicted effect, or raise InputError if no study should be sized on it.
+
+    Priming in an untested language is only labelled, because no parameter of priming depends on the language.
+    """
+    layout = contrast.layout
+    trials = design.trials.loc[layout.trials.index[contrast.weights != 0]]
+    flags = flag_untested(design.model, trials, design.task, ["effect" if layout.is_primed else "rt"])
+    (label,) = format_reasons(flags.any().to_frame().T)
+    if label and not (layout.is_primed and label == LANGUAGE):
+        raise InputError(
+            f"{source}: {describe_untested(design.model, [label])} Its prediction is no basis for a sample size. "
+            "Give the effect that you expect in ms, from earlier studies, as in `effect: 20`."
+        )
+    return label
+
+
 def resolve_effect(contrast: Contrast, spec: PowerSpec, source: object) -> float:
+    """Return the contrast's effect in ms."""
     if contrast.compares_groups and spec.group_difference is not None:
         return spec.group_difference
     if spec.effect is None:
@@ -32,8 +57,17 @@ def resolve_effect(contrast: Contrast, spec: PowerSpec, source: object) -> float
     values, is_by_group = zip(
         *(_look_up_effect(spec.effect, contrast, group, source) for group in contrast.group_weights), strict=True
     )
-    # A value that does not depend on the group is also the difference between groups to be detected.
-    return float(np.dot(values, list(contrast.group_weights.values()))) if any(is_by_group) else values[0]
+    is_only_test = contrast.test == "time_difference" and not contrast.layout.controls
+    if is_only_test and not any(is_by_group):  # the experiment has no other effect that the value could refer to
+        if len(contrast.layout.groups) > 2:
+            raise InputError(
+                f"{source}: effect: {len(contrast.layout.groups)} groups cannot all differ by {values[0]:g} ms. Give "
+                "each group's mean time, or replace `effect` by `group_difference` to test each pair at that size."
+            )
+        return values[0]
+    if not any(is_by_group):
+        return 0.0 if contrast.compares_groups else values[0]
+    return float(np.dot(values, list(contrast.group_weights.values())))
 
 
 def _look_up_effect(effect: Any, contrast: Contrast, group: str, source: object) -> tuple[float, bool]:

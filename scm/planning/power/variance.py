@@ -8,7 +8,8 @@ import pandas as pd
 
 from scm.errors import InputError, format_list
 from scm.stats.power import Interval
-from scm.stats.variance_components import MIN_RESIDUAL_DF, Term, encode_levels, estimate_variance_components
+from scm.stats.shrinkage import VariancePrior
+from scm.stats.variance_components import MIN_RESIDUAL_DF, RESIDUAL, Term, encode_levels, estimate_variance_components
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,17 @@ DEFAULT_SDS = {
     },
 }
 DEFAULT_LOST_TRIALS = {"word": 0.063, "nonword": 0.080}
+
+# How much each SD is assumed to differ between studies: 95% lie within this factor of the default. The slopes' factor
+# spans the item slopes of Angele et al. (6.8 ms) and of Viviani and Crepaldi (33 ms).
+_PRIOR_FACTORS = {
+    "residual": 1.5,
+    "participant": 2.0,
+    "item": 2.0,
+    "participant_slope": 5.0,
+    "item_slope": 5.0,
+    "participant_group_slope": 5.0,
+}
 
 _TERMS = {
     Term("participant"): "participant",
@@ -68,8 +80,13 @@ def get_default_variance(lexicality: str) -> VarianceModel:
     return VarianceModel(variances, dict.fromkeys(variances, DEFAULT_SOURCE), DEFAULT_LOST_TRIALS[lexicality])
 
 
-def estimate_pilot_variance(trials: pd.DataFrame, source: object) -> dict[str, Interval]:
-    """Estimate the identifiable variance components from `trials`, with columns participant, target and rt."""
+def estimate_pilot_variance(
+    trials: pd.DataFrame, source: object, defaults: VarianceModel | None = None
+) -> dict[str, Interval]:
+    """Estimate the identifiable variance components from `trials`, with columns participant, target and rt.
+
+    With `defaults`, each estimate is shrunk towards its default: a small pilot's slopes are mostly sampling noise.
+    """
     factors = {
         name: pd.factorize(trials[name], use_na_sentinel=False)[0] if name in trials else np.zeros(len(trials), int)
         for name in ("participant", "target", "condition", "group", "soa")
@@ -81,7 +98,9 @@ def estimate_pilot_variance(trials: pd.DataFrame, source: object) -> dict[str, I
         raise InputError(f"{source} has {counts}; the limit is {MAX_PILOT_LEVELS:,} participants, targets and cells.")
     estimates = None
     if min(participant_count, target_count) > 1:
-        estimates = estimate_variance_components(trials["rt"].to_numpy(dtype=float), cells, factors, list(_TERMS))
+        priors = _build_priors(defaults) if defaults else None
+        times = trials["rt"].to_numpy(dtype=float)
+        estimates = estimate_variance_components(times, cells, factors, list(_TERMS), priors)
     if estimates is None:
         raise InputError(
             f"{source} has {counts}, from which no residual variance can be estimated. It needs single trials of "
@@ -93,6 +112,15 @@ def estimate_pilot_variance(trials: pd.DataFrame, source: object) -> dict[str, I
     if "participant_slope" in variances and "item_slope" not in variances:  # the conditions are groups of items
         variances.setdefault("participant_group_slope", variances["participant_slope"])
     return {"residual": residual} | variances
+
+
+def _build_priors(defaults: VarianceModel) -> dict[Term, VariancePrior]:
+    priors = {}
+    for term, name in (_TERMS | {RESIDUAL: "residual"}).items():
+        median = defaults.variances[name].estimate / (2 if term.factor else 1)
+        # A variance's factor is the square of its SD's, and the 95% limit is 1.96 SDs from the median.
+        priors[term] = VariancePrior(median, log_sd=np.log(_PRIOR_FACTORS[name] ** 2) / 1.96)
+    return priors
 
 
 def report_default_components(variance: VarianceModel, used_names: set[str]) -> None:

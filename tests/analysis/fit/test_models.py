@@ -93,7 +93,7 @@ def test_misidentifications_are_reported(write, caplog):
         {
             "experiment": experiment,
             "observed": observed,
-            "parameters": {"power": [2, 3]},
+            "parameters": {"y_id": [0.5, 1.5]},
             "evaluations": 1,
             "samples": 0,
         }

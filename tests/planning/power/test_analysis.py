@@ -90,7 +90,7 @@ def test_specified_effects_apply_by_condition_soa_and_difference(create_stimuli)
         -7,
     ]
     grouped = create_stimuli(12, groups=GROUPS)
-    assert compute_grid(grouped)["effect"].tolist() == [15] * 4
+    assert compute_grid(grouped)["effect"].tolist() == [15, 15, 15, 0]
     assert compute_grid(grouped, group_difference=8)["effect"].tolist() == [15, 15, 15, 8]
 
 

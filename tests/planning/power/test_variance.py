@@ -9,7 +9,7 @@ from wordfreq import zipf_frequency
 
 import scm
 from scm.planning.power.analysis import load_power_plan
-from scm.planning.power.variance import DEFAULT_LOST_TRIALS, DEFAULT_SDS, estimate_pilot_variance
+from scm.planning.power.variance import DEFAULT_LOST_TRIALS, DEFAULT_SDS, estimate_pilot_variance, get_default_variance
 
 SD = {"residual": 100, "item": 40, "participant_slope": 30, "item_slope": 45, "participant_group_slope": 35}
 # lme4 1.1-31, lmer(rt ~ cell + (1 + related || participant) + (1 + related || target)), with related = +-0.5:
@@ -118,9 +118,10 @@ def test_power_interval_covers_the_true_power(create_stimuli, sample_trials):
     settings = {"stimuli": stimuli, "effect": 12, "participants": 40, "items": 120, "lost_trials": 0}
     plan = load_power_plan(settings, sd=sd)
     true_power = plan.run().power["power"][0]
+    defaults = get_default_variance("word")
     rows = []
     for _ in range(100):
-        variances = estimate_pilot_variance(sample_trials(stimuli, 12, sd, rng), "pilot")
+        variances = estimate_pilot_variance(sample_trials(stimuli, 12, sd, rng), "pilot", defaults)
         rows.append(replace(plan, variance=plan.variance.override(variances, "pilot", None)).run().power)
     table = pd.concat(rows)
     coverage = ((table["ci_low"] <= true_power) & (true_power <= table["ci_high"])).mean()

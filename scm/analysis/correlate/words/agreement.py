@@ -32,7 +32,8 @@ def compute_agreement(predicted: np.ndarray, observed: np.ndarray) -> dict[str, 
     p = _compute_exact_p(predicted, observed) if count <= _MAX_EXACT_COUNT else compute_correlation_p(rho, count)
     is_perfect = abs(r) > 1 - 1e-12
     r_p = min_p if is_perfect else compute_correlation_p(r, count)
-    statistics = {"n_pairs": count, "rho": rho, "p": max(p, min_p), "r": r, "r_p": r_p, "r2": r * r}
+    # A prediction in the wrong direction explains no variance.
+    statistics = {"n_pairs": count, "rho": rho, "p": max(p, min_p), "r": r, "r_p": r_p, "r2": max(r, 0) ** 2}
     if count > 3 and not is_perfect:  # Fisher's interval
         low, high = np.tanh(np.arctanh(r) + ndtri([0.025, 0.975]) / np.sqrt(count - 3))
         statistics |= {"r_ci_low": low, "r_ci_high": high}
@@ -68,6 +69,9 @@ def compute_gain_over_frequency(items: pd.DataFrame) -> dict[str, float]:
     if find_collinear_predictor(predictors) is not None:
         return statistics
     baseline, combined = fit_ols(predictors.drop(columns="latency"), times), fit_ols(predictors, times)
+    if combined.coefficients.set_index("term").loc["latency", "b"] < 0:  # a reversed prediction is no gain
+        combined_fit = {"combined_r2": baseline.r2, "r2_gain": 0.0, "gain_p": 1.0}
+        return statistics | {"baseline_r2": baseline.r2} | combined_fit
     test = combined.compute_f_test(baseline)
     fits = {"baseline_r2": baseline.r2, "combined_r2": combined.r2}
     return statistics | fits | {"r2_gain": test.r2_gain, "gain_p": test.p}

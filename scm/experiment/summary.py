@@ -1,0 +1,50 @@
+"""The result tables of an experiment, with what a reader needs in order to judge each prediction."""
+
+import numpy as np
+import pandas as pd
+
+from scm.experiment.design import Design
+from scm.models.base import Model
+from scm.models.reliability import UNTESTED, flag_untested, format_reasons, get_effect_error
+
+MODEL_ERROR = "model_error"
+
+
+def tabulate_conditions(design: Design, model: Model, outcomes: pd.DataFrame) -> pd.DataFrame:
+    """Return the table of conditions.csv for `model`'s `outcomes` of `design.trials`."""
+    table = design.analysis.summarize_conditions(outcomes)
+    if "rt_sd" in outcomes:
+        table["errors"] = _count_expected_errors(design, outcomes)
+    flag_counts = design.analysis.sum_by_cell(flag_untested(model, design.trials, design.task))
+    return append_columns(table, {UNTESTED: format_reasons(flag_counts > 0)})
+
+
+def tabulate_priming(design: Design, model: Model, outcomes: pd.DataFrame) -> pd.DataFrame:
+    """Return the table of priming.csv for `model`'s `outcomes` of `design.trials`."""
+    table = design.analysis.compute_priming(outcomes)
+    cells, control_cells = design.analysis.get_contrast_cells()
+    if "rt_sd" in outcomes:
+        error_counts = _count_expected_errors(design, outcomes)
+        table = table.assign(errors=error_counts[cells], control_errors=error_counts[control_cells])
+    is_primed = (design.trials["prime"] != "").any()
+    flags = flag_untested(model, design.trials, design.task, ["effect" if is_primed else "rt"])
+    flag_counts = design.analysis.sum_by_cell(flags)
+    reasons = format_reasons(flag_counts.iloc[cells] + flag_counts.to_numpy()[control_cells] > 0)
+    # The error was measured on priming effects inside the validated range, and says nothing about others.
+    model_errors = np.where(is_primed & (reasons == ""), get_effect_error(model), np.nan)
+    return append_columns(table, {MODEL_ERROR: model_errors, UNTESTED: reasons})
+
+
+def append_columns(table: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Return `table` with `columns`. A column of the stimulus list with the same name gets the prefix `file_`."""
+    for name in table.columns.intersection(list(columns)):
+        new_name = f"file_{name}"
+        while new_name in table:
+            new_name = f"file_{new_name}"
+        table = table.rename(columns={name: new_name})
+    return table.assign(**columns)
+
+
+def _count_expected_errors(design: Design, outcomes: pd.DataFrame) -> np.ndarray:
+    """A stochastic model errs with some probability on every trial, also where its likelier response is correct."""
+    return design.analysis.sum_by_cell(1 - outcomes[["accuracy"]])["accuracy"].to_numpy()
