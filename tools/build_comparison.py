@@ -1,6 +1,7 @@
 """Write results/comparison, which the README and the manual quote: python tools/build_comparison.py DATA_DIRECTORY"""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,9 @@ from scm.io.csv_text import format_csv
 from scm.report.figures import COLOURS, GREY, render_plot
 
 OUTPUT_DIRECTORY = Path(__file__).parent.parent / "results/comparison"
-ITEM_MODELS, PRIMING_MODELS = ["scm", "regression", "scm_rt"], ["scm", "ltrs", "scm_rt"]
+# The figure shows these models; the tables hold all that can be run.
+ITEM_MODELS = ["scm", "feature_regression", "scm_rt"]
+PRIMING_MODELS = ["scm", "ltrs", "scm_rt"]
 COLUMNS = [
     "dataset",
     "model",
@@ -26,6 +29,8 @@ COLUMNS = [
     "mean_observed",
     "mean_predicted",
     "held_out",
+    "exposure",
+    "scaled_rmse",
 ]
 
 
@@ -53,15 +58,44 @@ def plot_models(english, table4):
     return figure
 
 
+def find_best_rival(comparison, lexicality, measure, statistic):
+    """Return `scm_rt`'s score, that of the best other model, and the unadjusted p of their difference."""
+    condition = f"lexicality == '{lexicality}' and measure == '{measure}'"
+    scores = comparison.scores.query(condition).set_index("model")
+    rival_scores = scores[statistic].drop("scm_rt")
+    rival = rival_scores.idxmin() if statistic == "scaled_rmse" else rival_scores.idxmax()
+    tests = comparison.tests.query(f"{condition} and statistic == '{statistic}'")
+    is_pair = tests[["model", "rival"]].isin(["scm_rt", rival]).all(axis=1)
+    return {
+        "dataset": scores.loc["scm_rt", "dataset"],
+        "lexicality": lexicality,
+        "measure": measure,
+        "statistic": statistic,
+        "score": scores.loc["scm_rt", statistic],
+        "exposure": scores.loc["scm_rt", "exposure"],
+        "rival": rival,
+        "rival_score": rival_scores[rival],
+        "rival_exposure": scores.loc[rival, "exposure"],
+        "p": tests.loc[is_pair, "p"].item(),
+    }
+
+
 if __name__ == "__main__":
     directory = Path(sys.argv[1]) / "lexical-decision"
-    comparisons = [
-        scm.compare(directory / "elp_items.csv", models=ITEM_MODELS),
-        scm.compare("table4", models=PRIMING_MODELS),
-        scm.compare(directory / "flp_items.csv", models=ITEM_MODELS, vocabulary="french"),
-        scm.compare("form-priming", models=PRIMING_MODELS),
+    english = scm.compare(directory / "elp_items.csv", model="all")
+    french = scm.compare(directory / "flp_items.csv", model="all", vocabulary="french")
+    table4 = scm.compare("table4", model="all")
+    form_priming = scm.compare("form-priming", model="all")
+
+    best_rivals = [
+        find_best_rival(comparison, lexicality, measure, "r")
+        for comparison, measure, lexicality in product((english, french), ("rt", "accuracy"), ("word", "nonword"))
     ]
+    best_rivals.append(find_best_rival(table4, "word", "effect", "scaled_rmse"))
+    best_rivals.append(find_best_rival(form_priming, "word", "rank", "tau"))
+    scores = pd.concat(comparison.scores[COLUMNS] for comparison in (english, french, table4, form_priming))
+
     OUTPUT_DIRECTORY.mkdir(exist_ok=True)
-    scores = pd.concat(comparison.scores[COLUMNS] for comparison in comparisons)
     (OUTPUT_DIRECTORY / "scores.csv").write_bytes(format_csv(scores.round(4)))
-    (OUTPUT_DIRECTORY / "models.png").write_bytes(plot_models(*comparisons[:2]).png)
+    (OUTPUT_DIRECTORY / "best_rivals.csv").write_bytes(format_csv(pd.DataFrame(best_rivals).round(4)))
+    (OUTPUT_DIRECTORY / "models.png").write_bytes(plot_models(english, table4).png)

@@ -37,6 +37,15 @@ class Training(NamedTuple):
     predict_effects: "Callable[[Model], np.ndarray] | None" = None  # any model's predictions of `effects`
     dataset: str | None = None  # the identifier of a built-in data set
     jobs: int | None = None
+    known_data: frozenset[str] = frozenset()  # the data sets of `DataUse` that the observations contain a part of
+
+
+class DataUse(NamedTuple):
+    """The human data that shaped a model, by their names in tools/build_fingerprints.py."""
+
+    fitted: frozenset[str] = frozenset()  # its default parameters were estimated from these
+    development: frozenset[str] = frozenset()  # its terms, mechanisms or constants were chosen on these
+    refitted: frozenset[str] = frozenset()  # those of `fitted` whose estimates `Model.fit` can replace
 
 
 class Trace(NamedTuple):
@@ -66,13 +75,17 @@ class Model:
     settings: ClassVar[frozenset[str]] = frozenset()
     validated_range: ClassVar[ValidatedRange | None] = None  # None for a model that is fitted to each data set
     effect_error: ClassVar[float | None] = None  # RMSE of its priming effects in ms, by tools/measure_effect_error.py
-    tuned_on: ClassVar[frozenset[str]] = frozenset()  # built-in data sets used to choose its default parameters
+    data_use: ClassVar[DataUse] = DataUse()
     published_vocabulary: ClassVar[str | None] = None  # used on the built-in data sets, instead of the default
 
     @classmethod
     def get_default_parameters(cls, context: Context) -> Mapping[str, Any]:
         """Defaults that depend on the context, such as the fit for the lexicon's language."""
         return {}
+
+    def get_data_use(self) -> DataUse:
+        """Return the data that shaped this model. A class that implements several models overrides this."""
+        return self.data_use
 
     @property
     def lexicon(self) -> Lexicon:

@@ -8,11 +8,10 @@ import pandas as pd
 
 from scm.errors import InputError
 from scm.lexicon.distance import compute_neighbourhood_statistics
-from scm.models.base import Model, Training
+from scm.models.base import DataUse, Model, Training
 from scm.models.tasks import Task
 
 _RIDGE = 1.0  # on standardized predictors: negligible for a megastudy, and stabilizes a fit to a few items
-_FORM_TERM_COUNT = 5  # the last predictors, which need no frequency
 _OUTPUT_COLUMNS = {"rt": "latency", "accuracy": "accuracy"}
 
 
@@ -25,6 +24,8 @@ class RegressionModel(Model):
 
     measures = frozenset({"rt", "accuracy"})
     lexicalities: ClassVar[tuple[str, ...]] = ("word", "nonword")
+    nonword_predictors: ClassVar[slice] = slice(-5, None)  # those that need no frequency
+    data_use = DataUse(development=frozenset({"elp"}))
 
     def fit(self, training: Training) -> Self:
         coefficients = {}
@@ -51,7 +52,7 @@ class RegressionModel(Model):
         if uncached_targets := [target for target in dict.fromkeys(targets) if target not in cache]:
             cache.update(zip(uncached_targets, self._compute_predictors(uncached_targets, jobs), strict=True))
         predictors = np.array([cache[target] for target in targets])
-        return predictors if lexicality == "word" else predictors[:, -_FORM_TERM_COUNT:]
+        return predictors if lexicality == "word" else predictors[:, self.nonword_predictors]
 
     def _compute_predictors(self, targets: list[str], jobs: int | None) -> np.ndarray:
         """Predictors are centred on typical values, so that their squares are not collinear with them."""
@@ -79,9 +80,24 @@ class FrequencyModel(RegressionModel):
     """A linear regression on Zipf frequency, for words only."""
 
     lexicalities = ("word",)
+    data_use = DataUse()
 
     def _compute_predictors(self, targets: list[str], jobs: int | None) -> np.ndarray:
         return self._get_zipf(targets)[:, None]
+
+
+class FeatureRegressionModel(RegressionModel):
+    """Least squares on all the string features of `scm_rt`, without its network time or its diffusion decision."""
+
+    nonword_predictors = slice(None)
+
+    def _compute_predictors(self, targets: list[str], jobs: int | None) -> np.ndarray:
+        # Imported here because the other baselines do not need Numba.
+        from scm.models.rt.model import ReactionTimeModel
+
+        feature_source = ReactionTimeModel(self.name, ReactionTimeModel.parameter_class(), self.context)
+        trials = pd.DataFrame({"target": targets, "prime": "", "soa": 0})
+        return feature_source.encode(trials, Task(), jobs).terms.to_numpy(float)
 
 
 def _fit_ridge(predictors: np.ndarray, outcome: np.ndarray) -> np.ndarray:

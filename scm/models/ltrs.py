@@ -15,7 +15,7 @@ from scipy.special import exprel, ndtr
 from scm.io.specs import Spec
 from scm.jit import jit_function, jit_kernel
 from scm.lexicon.words import to_code_points
-from scm.models.base import Model
+from scm.models.base import DataUse, Model
 from scm.models.tasks import Task
 from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 from scm.parallel import WorkerPool
@@ -42,7 +42,8 @@ class LtrsModel(Model):
     settings = frozenset({"mask", "blank"})  # they shorten the prime
     validated_range = ValidatedRange(priming_languages=CORPUS_LANGUAGES)
     effect_error = 11.7
-    tuned_on = frozenset({"table4"})  # on published form priming effects, which overlap Table 4
+    # Adelman fitted the parameters to published form priming effects, which overlap Table 4.
+    data_use = DataUse(fitted=frozenset({"table4"}))
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
         primes, targets = (to_code_points(trials[name].tolist()) for name in ("prime", "target"))

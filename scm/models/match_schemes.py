@@ -12,7 +12,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from scm.models.base import Model
+from scm.models.base import DataUse, Model
 from scm.models.spatial.parameters import Parameters
 from scm.models.tasks import Task
 from scm.models.validated_range import ValidatedRange
@@ -39,6 +39,10 @@ class MatchModel(Model):
     unit = "match units"
     validated_range = ValidatedRange()
     tasks = frozenset({"lexical_decision", "same_different"})
+
+    def get_data_use(self) -> DataUse:
+        """The spatial schemes use the position uncertainty that Davis (2010) tuned on Table 4."""
+        return DataUse() if self.name in _ALTERNATIVE_SCHEMES else DataUse(fitted=frozenset({"table4"}))
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
         matches, is_primed = np.zeros(len(trials)), task.get_prime_durations(trials) > 0

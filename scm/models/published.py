@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from scm.models.base import LetterWeights, Model, Trace
+from scm.models.base import DataUse, LetterWeights, Model, Trace
 from scm.models.spatial.network import Trials, check_masking_field
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.simulator import Simulator
@@ -24,7 +24,7 @@ class SpatialCodingModel(Model):
         time_languages=frozenset({"en", "fr"}),
     )
     effect_error = 12.0
-    tuned_on = frozenset({"table4"})
+    data_use = DataUse(fitted=frozenset({"table4"}))
     published_vocabulary: ClassVar[str | None] = "davis2010"
 
     def __post_init__(self) -> None:

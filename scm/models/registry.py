@@ -22,6 +22,7 @@ MODELS: dict[str, Entry] = {
     **dict.fromkeys(SCHEMES, Entry(MatchModel)),
     "frequency": Entry("scm.models.baselines:FrequencyModel"),
     "regression": Entry("scm.models.baselines:RegressionModel"),
+    "feature_regression": Entry("scm.models.baselines:FeatureRegressionModel"),
 }
 
 

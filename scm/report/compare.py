@@ -6,22 +6,25 @@ from pathlib import Path
 import pandas as pd
 
 from scm.analysis.compare.comparison import KEYS, Comparison
+from scm.analysis.compare.exposure import Exposure
 from scm.analysis.compare.scoring import get_ranking_statistic
 from scm.errors import format_list
 from scm.report.terminal import print_message, print_table
 
 _MEASURES = {"rt": "times (ms)", "accuracy": "accuracy", "effect": "priming effects (ms)", "rank": "priming ranks"}
 _LEVELS = {"item": "item", "condition": "condition", "priming": "condition"}
-EFFECTS_TITLE = "People's priming in ms (control minus condition), with a 95% interval over items"
+EFFECTS_TITLE = "People's priming in ms (control minus condition), with its 95% interval"
 LEGEND = (
     "ci is the 95% interval of the score before it. p_vs_best is a paired test against the first model, adjusted by "
-    "Holm's method. failures counts stimuli that the model answered wrongly."
+    "Holm's method. failures counts stimuli for which the model has no correct response. scaled_rmse gives every model "
+    "the same cross-validated linear scale."
 )
-TUNING_NOTICE = (
-    "The published parameters of scm were tuned by its author on Table 4, and those of ltrs on form priming "
-    "experiments. On table4 neither is held out, and form-priming has prime types like those that they were tuned on. "
-    "The design of scm_rt was chosen on Table 4, the English Lexicon Project and Angele et al.'s identity priming."
-)
+_EXPOSURES = {
+    Exposure.UNSEEN: "these data did not shape the model; at most its scale or population was fitted, in other folds",
+    Exposure.CROSS_VALIDATED: "the model's parameters were estimated from the other folds",
+    Exposure.DEVELOPMENT: "the model's design was chosen on these data, so its score is optimistic",
+    Exposure.FITTED: "parameters were estimated from the scored data, so the score does not test the model",
+}
 
 
 def print_comparison(comparison: Comparison, output_directory: Path) -> None:
@@ -39,8 +42,7 @@ def print_comparison(comparison: Comparison, output_directory: Path) -> None:
         for line in describe_omissions(comparison, name):
             print_message(line)
     print_message(LEGEND)
-    if any(dataset.provenance.identifier for dataset in comparison.plan.datasets):
-        print_message(TUNING_NOTICE)
+    print_message(describe_exposures(comparison))
     print_message(f"Results are in {output_directory}")
 
 
@@ -49,8 +51,18 @@ def iterate_rankings(comparison: Comparison, dataset: str) -> Iterator[tuple[pd.
     for _, scores in comparison.scores[comparison.scores["dataset"] == dataset].groupby(list(KEYS), sort=False):
         row = scores.iloc[0]
         title = f"{row['lexicality'].capitalize()}s: {_MEASURES[row['measure']]} by {_LEVELS[row['level']]}"
-        ceiling = f", noise ceiling r = {row['ceiling']:.3f}" * pd.notna(row["ceiling"])
-        yield scores, f"{title}, n = {row['n']:,}{ceiling}"
+        title += f", n = {row['n']:,}"
+        if pd.notna(row["ceiling"]):
+            title += f", noise ceiling r = {row['ceiling']:.3f}"
+        elif row["ceiling_lower_bound"] > 0:
+            title += f", noise ceiling at least r = {row['ceiling_lower_bound']:.3f}"
+        yield scores, title
+
+
+def describe_exposures(comparison: Comparison) -> str:
+    """Explain the values of `exposure` that occur in the scores."""
+    present = set(comparison.scores["exposure"])
+    return " ".join(f"{exposure}: {meaning}." for exposure, meaning in _EXPOSURES.items() if exposure in present)
 
 
 def select_matching_rows(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
@@ -70,8 +82,11 @@ def tabulate_ranking(comparison: Comparison, scores: pd.DataFrame) -> pd.DataFra
     table = scores.assign(p_vs_best=scores["model"].map(p_values).astype(float))
     if statistic == "tau":
         table = table.assign(ci_low=table["tau_low"], ci_high=table["tau_high"])
-    columns = ["model", statistic, "ci_low", "ci_high", "p_vs_best", "r", "tau", "rmse", "mean_observed"]
-    columns += ["mean_predicted", *["failures"] * bool(table["failures"].any()), "held_out", "fitted"]
+    columns = ["model", statistic, "ci_low", "ci_high", "p_vs_best", "r", "tau", "rmse", "scaled_rmse"]
+    columns += ["mean_observed", "mean_predicted"]
+    if table["failures"].any():
+        columns.append("failures")
+    columns += ["exposure", "fitted"]
     return table[list(dict.fromkeys(columns))].dropna(axis=1, how="all")
 
 

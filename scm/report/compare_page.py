@@ -24,7 +24,7 @@ _PANEL_COLUMNS = 5
 def render_report(comparison: Comparison) -> dict[str, Content]:
     page, files = Page("Models against people"), dict[str, Content]()
     page.add_paragraph(tables.LEGEND)
-    page.add_notice(tables.TUNING_NOTICE)
+    page.add_notice(tables.describe_exposures(comparison))
     for number, dataset in enumerate(comparison.plan.datasets, 1):
         provenance = dataset.provenance
         page.add_heading(provenance.name)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from scm.analysis.compare.prediction import Prediction, predict_out_of_fold, select_models
+from scm.analysis.compare.prediction import predict_out_of_fold, select_models
 from scm.analysis.compare.scoring import Scorer
 from scm.analysis.datasets.base import LABELS, Dataset
 from scm.analysis.datasets.loading import DatasetSpec, Source, load_dataset
@@ -28,11 +28,14 @@ _COLUMNS = {
         *_SCORE_KEYS,
         *("n", "r", "tau", "rmse", "ci_low", "ci_high", "ceiling", "held_out", "p"),
         *("tau_low", "tau_high", "rmse_low", "rmse_high", "mean_observed", "mean_predicted"),
-        *("failures", "fitted", "vocabulary"),
+        *("failures", "fitted", "vocabulary", "exposure", "scaled_rmse", "ceiling_lower_bound"),
     ),
     "predictions": (*_SCORE_KEYS, *LABELS, "fold", "observed", "predicted", "raw"),
     "tests": (*KEYS, "statistic", "model", "rival", "difference", "ci_low", "ci_high", "p", "p_holm"),
-    "effects": ("dataset", "lexicality", "measure", *LABELS, "observed", "observed_low", "observed_high"),
+    "effects": (
+        *("dataset", "lexicality", "measure", *LABELS),
+        *("observed", "observed_low", "observed_high", "interval_over"),
+    ),
     "omissions": (*_SCORE_KEYS, "reason"),
 }
 FILES = tuple(f"{name}.csv" for name in _COLUMNS)
@@ -106,8 +109,9 @@ class ComparisonPlan:
             vocabulary = dataset.vocabulary or VocabularySpec.parse(model_class.published_vocabulary or {}, name)
             population = spec.population if "population" in model_class.settings else None
             model = create_model(name, Context(load_cached_lexicon(vocabulary.model_dump_json()), population))
-            values, raw_values, is_fitted = predict_out_of_fold(model, dataset, scorer.folds, jobs)
-            predictions.append(Prediction(model, values, raw_values, is_fitted, vocabulary.to_record()["source"]))
+            predictions.append(
+                predict_out_of_fold(model, dataset, scorer.folds, jobs, vocabulary.to_record()["source"])
+            )
         scorer.score_predictions(predictions)
         return scorer
 

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from scm.analysis.compare.exposure import describe_exposure
 from scm.analysis.compare.prediction import Prediction, describe_measures
 from scm.analysis.datasets.base import Dataset, Outcome, get_model_measure
+from scm.analysis.datasets.half_samples import draw_half_samples
 from scm.stats.agreement import Agreement, compute_ceiling
 from scm.stats.cross_validation import apply_linear_scale, assign_folds
 
 _LEXICALITIES = ("word", "nonword")
-_SPLIT_COUNT = 20
 _DECIMALS = 9  # equal predictions must tie, whatever their order of summation
 _MS_EFFECT_UNITS = ("ms", "cycles")  # a cycle is a millisecond of the prime's duration, as in Davis (2010)
 
@@ -43,23 +44,23 @@ class Scorer:
         self._append_table("omissions", pd.DataFrame({"model": [model], "reason": reason}), keys or {})
 
     def score_predictions(self, predictions: Sequence[Prediction]) -> None:
-        rng = np.random.default_rng(self._seed)
-        splits = [split for _ in range(_SPLIT_COUNT) if (split := self._dataset.draw_halves(rng))]
+        half_samples = draw_half_samples(self._dataset, self._seed)
+        ceiling_column = "ceiling_lower_bound" if half_samples.overstate_noise else "ceiling"
         for outcome in self._dataset.outcomes:
-            halves = np.array([[outcome.aggregate(half) for half in pair] for pair in splits], float)
+            halves = np.array([[outcome.aggregate(half) for half in pair] for pair in half_samples.pairs], float)
             for lexicality in _LEXICALITIES:
                 mask = ((outcome.rows["lexicality"] == lexicality) & outcome.rows["observed"].notna()).to_numpy(bool)
                 if mask.any():
                     keys = {"level": outcome.level, "lexicality": lexicality, "measure": outcome.measure}
                     ceiling = compute_ceiling([(first[mask], second[mask]) for first, second in halves])
-                    self._score_rows(outcome, mask, predictions, ceiling, keys)
+                    self._score_rows(outcome, mask, predictions, {ceiling_column: ceiling}, keys)
 
     def _score_rows(
         self,
         outcome: Outcome,
         mask: np.ndarray,
         predictions: Sequence[Prediction],
-        ceiling: float,
+        ceiling_columns: dict[str, float],
         keys: dict[str, str],
     ) -> None:
         rows, units, is_rank = outcome.rows[mask], outcome.units[mask], outcome.measure == "rank"
@@ -83,15 +84,24 @@ class Scorer:
         ordinal = predicted if is_rank else np.array([candidate.raw for candidate in candidates])
         agreement = Agreement(observed, ordinal, predicted, units, self._seed)
         scores = pd.DataFrame([self._describe_candidate(candidate, keys["lexicality"]) for candidate in candidates])
-        scores = scores.join(agreement.summarize_models()).assign(n=len(rows), ceiling=ceiling)
+        scores = scores.join(agreement.summarize_models()).assign(n=len(rows), **ceiling_columns)
         if is_rank:
             scores[["rmse", "rmse_low", "rmse_high"]] = np.nan
         else:
             scores = scores.assign(mean_observed=observed.mean(), mean_predicted=predicted.mean(axis=1))
         statistic = get_ranking_statistic(outcome.measure)
+        paired_tests = {statistic: agreement.test_pairs(statistic)}
+        if not is_rank:
+            paired_tests["rmse"] = agreement.test_pairs("rmse")
+        if outcome.measure == "effect":
+            # `rmse` scales only the models that lack a unit of time, so this gives all the same calibration.
+            scaled = np.array([apply_linear_scale(values, observed, folds) for values in ordinal])
+            scaled_agreement = Agreement(observed, ordinal, scaled, units, self._seed)
+            scores["scaled_rmse"] = scaled_agreement.summarize_models()["rmse"]
+            paired_tests["scaled_rmse"] = scaled_agreement.test_pairs("rmse")
         self._append_table("scores", scores.sort_values([statistic, "rmse"], ascending=[False, True]), keys)
-        for name in [statistic] + ["rmse"] * (not is_rank):
-            tests = agreement.test_pairs(name).assign(statistic=name)
+        for name, tests in paired_tests.items():
+            tests["statistic"] = name
             tests[["model", "rival"]] = scores["model"].to_numpy()[tests[["model", "rival"]].to_numpy()]
             self._append_table("tests", tests, keys)
 
@@ -135,16 +145,13 @@ class Scorer:
         return pd.DataFrame({"rt": scaled})
 
     def _describe_candidate(self, candidate: _Candidate, lexicality: str) -> dict[str, Any]:
-        (model, values, _, is_fitted, vocabulary), provenance = candidate.prediction, self._dataset.provenance
-        fitted_folds = {"parameters": self.folds if is_fitted else None, "scale": candidate.scale_folds}
-        is_held_out = {name: np.ptp(folds) > 0 for name, folds in fitted_folds.items() if folds is not None}
-        is_tuned = not (is_fitted or model.tuned_on.isdisjoint([provenance.identifier, provenance.sha256]))
+        prediction = candidate.prediction
+        exposure = describe_exposure(prediction, self._dataset.provenance.known_data, self.folds, candidate.scale_folds)
         return {
-            "model": model.name,
-            "held_out": not is_tuned and all(is_held_out.values()),
-            "fitted": "by its authors" if is_tuned else " and ".join(is_held_out) or "nothing",
-            "failures": int(values["failures"][self._dataset.rows["lexicality"] == lexicality].sum()),
-            "vocabulary": vocabulary,
+            "model": prediction.model.name,
+            **exposure._asdict(),
+            "failures": int(prediction.values["failures"][self._dataset.rows["lexicality"] == lexicality].sum()),
+            "vocabulary": prediction.vocabulary,
         }
 
     def _append_table(self, name: str, table: pd.DataFrame, keys: dict[str, str]) -> None:

@@ -23,6 +23,7 @@ class Provenance(NamedTuple):
     inputs: Sequence[Path] = ()
     identifier: str | None = None  # set only for a built-in data set
     notes: Sequence[str] = ()  # cleaning steps and inferred settings
+    known_data: frozenset[str] = frozenset()  # the data sets of the models' `data_use` that it contains a part of
 
 
 class Outcome(NamedTuple):
@@ -44,6 +45,7 @@ class Dataset:
     stimulus_count: int
     vocabulary: VocabularySpec | None  # None selects each model's default
     task: Task
+    measurements: pd.DataFrame | None = None  # each `participant`'s values, with the `row` that averages them
 
     def predict(self, model: Model, mask: np.ndarray, jobs: int | None, label: str | None = None) -> pd.DataFrame:
         """Predict rt, accuracy or effect, and count `failures`, for the rows in `mask`. Preserves the index."""
@@ -61,18 +63,10 @@ class Dataset:
             jobs=jobs,
         )
 
-    def draw_halves(self, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-        """The observed values from two random halves of the sample; None where their noise is unknown."""
-        if not {"rt_sd", "n"} <= set(self.rows):
-            return None
-        # Adding and subtracting one draw of the sampling error gives two half samples with independent errors.
-        rows, errors = self.rows, {}
-        errors["rt"] = rows["rt_sd"] / np.sqrt(rows["n"])
-        if "accuracy" in rows:
-            trial_counts = (rows["n"] / rows["accuracy"]).where((rows["accuracy"] > 0) & (rows["n"] > 0))
-            errors["accuracy"] = np.sqrt(rows["accuracy"] * (1 - rows["accuracy"]) / (trial_counts - 1).clip(lower=1))
-        noise = pd.DataFrame(errors).astype(float) * rng.standard_normal((len(rows), len(errors)))
-        return rows[list(errors)] + noise, rows[list(errors)] - noise
+
+def select_correct_latencies(outcomes: pd.DataFrame) -> pd.Series:
+    """Return a model's latency of the correct response in each trial, or NaN for a failure."""
+    return outcomes.get("rt", outcomes["latency"].where(outcomes["correct"] == 1)).astype(float)
 
 
 def select_labels(rows: pd.DataFrame) -> pd.DataFrame:

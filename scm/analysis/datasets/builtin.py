@@ -41,7 +41,9 @@ def _build_dataset(
 ) -> ConditionDataset:
     checksum, rows = hashlib.sha256(format_csv(rows)).hexdigest(), rows.assign(lexicality="word")
     return ConditionDataset(
-        provenance=Provenance(name, citation, checksum, identifier=name, notes=[_GENERATED_STIMULI_NOTE]),
+        provenance=Provenance(
+            name, citation, checksum, identifier=name, notes=[_GENERATED_STIMULI_NOTE], known_data=frozenset({name})
+        ),
         rows=rows,
         units=units,
         outcomes=build_row_outcomes("priming", rows, units),

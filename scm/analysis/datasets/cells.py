@@ -1,71 +1,111 @@
-"""Outcomes by cell: a condition within a lexicality, group and SOA. Predictions are averaged like observations."""
+"""Outcomes by cell: a condition within a lexicality, group and SOA. Predictions are aggregated like observations."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from scm.analysis.datasets.base import Outcome, join_labels, select_labels
 from scm.experiment.priming import CellAnalysis
+from scm.stats.effects import Effect, estimate_effect
 
-_CELL_KEYS = ("lexicality", "group", "trial_type", "soa", "condition")
+CELL_KEYS = ("lexicality", "group", "trial_type", "soa", "condition")
+
+_DECIMALS = 9  # removes the rounding error of least squares, so that equal effects tie
 
 
 class CellMeans:
-    """Weighted means of one measure of `rows`, over the rows that have an observed value."""
+    """The cell means and priming effects of one measure of `rows`."""
 
-    def __init__(self, rows: pd.DataFrame, measure: str, weights: pd.Series | float = 1.0) -> None:
-        self._rows, self._measure = rows, measure
-        self._keys = [name for name in _CELL_KEYS if name in rows]
-        self._cell_indices = rows.groupby(self._keys).ngroup().to_numpy()
+    def __init__(self, rows: pd.DataFrame, measure: str, measurements: pd.DataFrame | None = None) -> None:
+        """`measurements` are the values that `rows` average: each has `measure`, its `row` and maybe `participant`."""
+        self._rows = rows
+        self._measure = measure
+        self._keys = [name for name in CELL_KEYS if name in rows]
         self._cells = rows.groupby(self._keys, as_index=False).size()[self._keys]
-        self._weights = (rows[measure].notna() * weights).to_numpy(float)
 
-    def build_mean_outcomes(self, level: str) -> list[Outcome]:
-        """Empty if no lexicality has more than one cell, since the item level has the overall means."""
-        if not self._cells["lexicality"].duplicated().any() and level == "condition":
+        if measurements is None:
+            measurements = rows.assign(row=np.arange(len(rows)))
+        measurements = measurements.dropna(subset=measure)
+        self._values = measurements[measure].to_numpy(float)
+        self._row_indices = measurements["row"].to_numpy()
+        self._cell_indices = rows.groupby(self._keys).ngroup().to_numpy()[self._row_indices]
+        self._items = pd.factorize(rows["target"], sort=True)[0][self._row_indices]
+        self._participants = np.zeros(len(measurements), int)
+        if "participant" in measurements:
+            self._participants = pd.factorize(measurements["participant"], sort=True)[0]
+
+    def build_mean_outcomes(self) -> list[Outcome]:
+        """Return the cell means, or nothing if each lexicality has one cell, whose mean the item level gives."""
+        if not self._cells["lexicality"].duplicated().any():
             return []
         table = self._cells.assign(observed=self._compute_means(self._rows))
-        if level == "priming":
-            table = self._add_interval(table, self._compute_influences().to_numpy())
-        return [Outcome(level, self._measure, table, join_labels(table), self._compute_means)]
+        return [Outcome("condition", self._measure, table, join_labels(table), self._compute_means)]
+
+    def build_mean_effect_outcomes(self) -> list[Outcome]:
+        """Return each cell's mean, where the measure is already a priming effect."""
+        effects = []
+        row_weights = []
+        for cell in range(len(self._cells)):
+            # An effect is the contrast of its value with zero, for the same participant and item.
+            indices = np.tile(np.flatnonzero(self._cell_indices == cell), 2)
+            is_control = np.arange(len(indices)) < len(indices) // 2
+            values = self._values[indices] * is_control
+            effects.append(estimate_effect(values, is_control, self._participants[indices], self._items[indices]))
+            row_weights.append(self._sum_by_row(indices, effects[-1].weights * is_control))
+        table = _tabulate_effects(self._cells, effects)
+        aggregate = partial(self._compute_weighted_means, np.array(row_weights))
+        return [Outcome("priming", self._measure, table, join_labels(table), aggregate)]
 
     def build_priming_outcomes(self, controls: dict[str, str]) -> list[Outcome]:
+        """Return the effect of each cell whose condition has a control in `controls`."""
         by: list[str] = [name for name in ("group", "trial_type") if name in self._keys]
         analysis = CellAnalysis(self._cells.assign(target=""), controls, by)
         if analysis.get_contrast_labels().empty:
             return []
-        compute_priming = partial(self._compute_priming, analysis)
-        priming = compute_priming(self._rows)
-        # Priming is linear in the cell means, so a unit mean in one cell gives that cell's contrast coefficients.
-        unit_means = (pd.DataFrame({"latency": means, "correct": 1}) for means in np.eye(len(self._cells)))
-        coefficients = np.array([analysis.compute_priming(means)["effect"] for means in unit_means])
-        table = select_labels(priming).assign(observed=priming["effect"])
-        table = self._add_interval(table, self._compute_influences().to_numpy() @ coefficients)
-        return [Outcome("priming", "effect", table, join_labels(table), lambda rows: compute_priming(rows)["effect"])]
+        # With each cell's index as its latency, a contrast's two means identify its two cells.
+        contrasts = analysis.compute_priming(pd.DataFrame({"latency": np.arange(len(self._cells)), "correct": 1}))
 
-    def _compute_priming(self, analysis: CellAnalysis, values: pd.DataFrame) -> pd.DataFrame:
-        return analysis.compute_priming(pd.DataFrame({"latency": self._compute_means(values), "correct": 1}))
+        effects = []
+        condition_weights = []
+        control_weights = []
+        for cell, control_cell in contrasts[["latency", "control_latency"]].to_numpy(int):
+            indices = np.flatnonzero(np.isin(self._cell_indices, [cell, control_cell]))
+            is_control = self._cell_indices[indices] == control_cell
+            effect = estimate_effect(
+                self._values[indices], is_control, self._participants[indices], self._items[indices]
+            )
+            effects.append(effect)
+            condition_weights.append(self._sum_by_row(indices, -effect.weights * ~is_control))
+            control_weights.append(self._sum_by_row(indices, effect.weights * is_control))
+
+        def compute_priming(values: pd.DataFrame) -> np.ndarray:
+            control_means = self._compute_weighted_means(np.array(control_weights), values)
+            return control_means - self._compute_weighted_means(np.array(condition_weights), values)
+
+        table = _tabulate_effects(select_labels(contrasts), effects)
+        return [Outcome("priming", "effect", table, join_labels(table), compute_priming)]
+
+    def _sum_by_row(self, measurement_indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.bincount(self._row_indices[measurement_indices], weights, len(self._rows))
 
     def _compute_means(self, values: pd.DataFrame) -> np.ndarray:
+        """Return each cell's mean of `values`, in which a row counts once for each of its measurements."""
+        column = pd.Series(values[self._measure].to_numpy(float)[self._row_indices])
+        return column.groupby(self._cell_indices).mean().reindex(self._cells.index).to_numpy()
+
+    def _compute_weighted_means(self, row_weights: np.ndarray, values: pd.DataFrame) -> np.ndarray:
+        """Return a mean of the rows that have a value, for each row of the matrix `row_weights`."""
         column = values[self._measure].to_numpy(float)
-        weights = self._weights * ~np.isnan(column)
-        with np.errstate(invalid="ignore"):
-            return np.bincount(self._cell_indices, weights * np.nan_to_num(column)) / np.bincount(
-                self._cell_indices, weights
-            )
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return row_weights @ np.nan_to_num(column) / (row_weights @ ~np.isnan(column))
 
-    def _compute_influences(self) -> pd.DataFrame:
-        """Targets x cells: each target's contribution to the sampling error of each mean."""
-        cells = self._cell_indices
-        residuals = self._rows[self._measure] - self._compute_means(self._rows)[cells]
-        influences = residuals * self._weights / np.bincount(cells, self._weights)[cells]
-        return influences.groupby([self._rows["target"], cells]).sum().unstack(fill_value=0)
 
-    @staticmethod
-    def _add_interval(table: pd.DataFrame, influences: np.ndarray) -> pd.DataFrame:
-        """The 95% interval clustered by target, which for a balanced design is that of the paired t test."""
-        counts = pd.Series(np.count_nonzero(influences, axis=0)).where(lambda count: count > 2)
-        margins = stdtrit(counts - 1, 0.975) * np.sqrt((influences**2).sum(axis=0) * counts / (counts - 1))
-        return table.assign(observed_low=table["observed"] - margins, observed_high=table["observed"] + margins)
+def _tabulate_effects(labels: pd.DataFrame, effects: Sequence[Effect]) -> pd.DataFrame:
+    return labels.assign(
+        observed=[round(effect.estimate, _DECIMALS) for effect in effects],
+        observed_low=[effect.ci_low for effect in effects],
+        observed_high=[effect.ci_high for effect in effects],
+        interval_over=[effect.interval_over for effect in effects],
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset
+from scm.analysis.datasets.base import Dataset, select_correct_latencies
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
@@ -33,7 +33,11 @@ class ConditionDataset(Dataset):
 def _summarize_cells(design: Design, outcomes: pd.DataFrame) -> pd.DataFrame:
     analysis, keys = design.analysis, ["lexicality", *design.by, "soa", "condition"]
     accuracy = pd.DataFrame({"latency": outcomes.get("accuracy", outcomes["correct"]), "correct": 1})
-    cells = analysis.summarize_conditions(outcomes).rename(columns={"latency": "rt", "errors": "failures"})
+    cells = analysis.summarize_conditions(outcomes).rename(columns={"latency": "rt"})
+    # A stochastic model has a correct latency even for a stimulus that it is more likely to answer wrongly.
+    is_failure = select_correct_latencies(outcomes).isna()
+    failure_rates = analysis.summarize_conditions(pd.DataFrame({"latency": is_failure, "correct": 1}))
+    cells["failures"] = (failure_rates["latency"] * failure_rates["n"]).round()
     cells["accuracy"] = analysis.summarize_conditions(accuracy)["latency"]
     cells = cells.merge(analysis.compute_priming(outcomes)[[*keys, "effect"]], "left", keys)
     is_control = cells["condition"].isin(set(design.controls.values()) - set(design.controls))

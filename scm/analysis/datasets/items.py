@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset
+from scm.analysis.datasets.base import Dataset, select_correct_latencies
 from scm.models.base import Model, Training, predict_outcomes
 from scm.models.tasks import Task
 
@@ -22,21 +22,8 @@ class ItemDataset(Dataset):
     def create_training(self, mask: np.ndarray, jobs: int | None) -> Training:
         trials = None if self.trials is None else self.trials[mask[self.trials["row"]]].drop(columns="row")
         items = self.rows[mask].reset_index(drop=True)
-        return Training(self.task, items, None if trials is None else trials.reset_index(drop=True), jobs=jobs)
-
-    def draw_halves(self, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-        if self.trials is None:
-            return super().draw_halves(rng)
-        participants, unique_participants = pd.factorize(self.trials["participant"], sort=True)
-        if len(unique_participants) < 2:  # split the trials themselves
-            participants = np.arange(len(self.trials))
-        is_first = (rng.permutation(participants.max() + 1) % 2 == 0)[participants]
-        values = self.trials.filter(["rt", "correct"]).astype(float).rename(columns={"correct": "accuracy"})
-        first, second = (
-            values[half].groupby(self.trials["row"][half]).mean().reindex(self.rows.index)
-            for half in (is_first, ~is_first)
-        )
-        return first, second
+        trials = None if trials is None else trials.reset_index(drop=True)
+        return Training(self.task, items, trials, jobs=jobs, known_data=self.provenance.known_data)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,7 +47,7 @@ def predict_items(model: Model, rows: pd.DataFrame, task: Task, jobs: int | None
     """
     stimuli = rows.filter(["target", "prime", "soa", "lexicality", "reference"])
     outcomes = predict_outcomes(model, stimuli.reset_index(drop=True), task, jobs, label).set_axis(rows.index)
-    latencies = outcomes.get("rt", outcomes["latency"].where(outcomes["correct"] == 1)).astype(float)
+    latencies = select_correct_latencies(outcomes)
     rt = latencies
     for keys in (["target", "lexicality"], ["lexicality"]):
         rt = rt.fillna(latencies.groupby([rows[key] for key in keys]).transform("mean"))

@@ -15,6 +15,7 @@ from scm.analysis.datasets.base import Dataset, Provenance, build_row_outcomes, 
 from scm.analysis.datasets.builtin import BUILTIN_DATASETS
 from scm.analysis.datasets.cells import CellMeans
 from scm.analysis.datasets.conditions import ConditionDataset, check_cells
+from scm.analysis.datasets.fingerprints import Records, identify_known_data
 from scm.analysis.datasets.items import ItemDataset, PairDataset
 from scm.errors import InputError, format_suggestion
 from scm.experiment.design import Design, load_design
@@ -82,8 +83,18 @@ def _read_dataset(source: Path | pd.DataFrame, spec: DatasetSpec) -> Dataset:
     notes = [f"Of {steps['remaining'].iloc[0]:,} rows, these are left out. {'; '.join(removals)}."] * bool(removals)
     inputs = [*observations.inputs, *(design.inputs if design else ())]
     provenance = Provenance(name, f"{observations.kind} from {origin}", checksum, inputs, notes=notes)
+    provenance = provenance._replace(known_data=_identify_observations(observations))
     build_dataset = _build_item_dataset if "target" in observations.keys else _build_condition_dataset
     return build_dataset(observations, spec, design, provenance, notes)
+
+
+def _identify_observations(observations: Observations) -> frozenset[str]:
+    """Return the names of the data sets that shaped a model and that `observations` contain a part of."""
+    rows = observations.rows
+    stimulus_columns = [name for name in ("target", "condition") if name in rows]
+    if not stimulus_columns:
+        return frozenset()
+    return identify_known_data(Records(rows[stimulus_columns[0]], rows[observations.measure]))
 
 
 def _build_item_dataset(
@@ -103,21 +114,19 @@ def _build_item_dataset(
     )
     common_fields: dict[str, Any] = {"provenance": provenance, "units": units, "vocabulary": vocabulary, "task": task}
     outcomes = build_row_outcomes("item", rows, units)
+    measurements = _index_measurements(unaggregated_rows, rows[keys])
+    if "participant" in measurements:
+        common_fields["measurements"] = measurements
     if observations.measure != "rt":
         rows = inference.complete_control_primes(rows, lexicon, spec.seed, source, notes)
         if "effect" in rows and "condition" in rows and rows["condition"].duplicated().any():
-            outcomes += CellMeans(rows, "effect").build_mean_outcomes("priming")
+            outcomes += CellMeans(rows, "effect", measurements).build_mean_effect_outcomes()
         return PairDataset(rows=rows, outcomes=outcomes, stimulus_count=2 * len(rows), **common_fields)
-    trials, weights = None, {}
-    if observations.kind == "trials":
-        trials = unaggregated_rows.merge(rows[keys].reset_index(names="row"), on=keys)
-        weights = {"rt": rows["n"], "accuracy": trials.groupby("row").size()}
+    trials = measurements.drop(columns="accuracy") if observations.kind == "trials" else None
     if "condition" in rows:
         controls = inference.select_controls(rows, spec.control, source, notes)
-        cell_means = {
-            name: CellMeans(rows, name, weights.get(name, 1.0)) for name in ("rt", "accuracy") if name in rows
-        }
-        outcomes += [outcome for means in cell_means.values() for outcome in means.build_mean_outcomes("condition")]
+        cell_means = {name: CellMeans(rows, name, measurements) for name in ("rt", "accuracy") if name in rows}
+        outcomes += [outcome for means in cell_means.values() for outcome in means.build_mean_outcomes()]
         outcomes += cell_means["rt"].build_priming_outcomes(controls)
     elif spec.control:
         raise InputError(f"--control does not apply: {source} has no conditions. Give --column condition=NAME.")
@@ -131,9 +140,9 @@ def _build_condition_dataset(
 ) -> Dataset:
     if "condition" not in observations.keys:
         raise InputError(f"{observations.source} has no column for target or condition.")
-    rows = _aggregate_observations(
-        observations, [key for key in observations.keys if key in ("group", "condition", "lexicality", "soa")]
-    )
+    keys = [key for key in observations.keys if key in ("group", "condition", "lexicality", "soa")]
+    rows = _aggregate_observations(observations, keys)
+    measurements = _index_measurements(observations.rows, rows[keys])
     rows["lexicality"] = rows["lexicality"].replace("", "word") if "lexicality" in rows else "word"
     vocabulary = spec.vocabulary or _get_vocabulary(design, spec) or VocabularySpec()
     settings = {"control": spec.control, "soa": spec.soa, "seed": spec.seed, "vocabulary": vocabulary}
@@ -146,7 +155,7 @@ def _build_condition_dataset(
         pairs = ((labels.get(a.casefold()), labels.get(b.casefold())) for a, b in design.controls.items())
         controls = {condition: control for condition, control in pairs if condition and control}
         cells = rows.assign(target="", soa=rows.get("soa", design.trials["soa"].max()))
-        outcomes += CellMeans(cells, "rt").build_priming_outcomes(controls)
+        outcomes += CellMeans(cells, "rt", measurements).build_priming_outcomes(controls)
     return ConditionDataset(
         provenance=provenance,
         rows=rows,
@@ -156,7 +165,14 @@ def _build_condition_dataset(
         vocabulary=vocabulary,
         task=design.task,
         designs={"": design},
+        measurements=measurements if "participant" in measurements else None,
     )
+
+
+def _index_measurements(unaggregated_rows: pd.DataFrame, row_keys: pd.DataFrame) -> pd.DataFrame:
+    """Return `unaggregated_rows` with the index of the `row` that averages each, and a trial's `accuracy`."""
+    measurements = unaggregated_rows.merge(row_keys.reset_index(names="row"), on=list(row_keys))
+    return measurements.assign(accuracy=measurements["correct"]) if "correct" in measurements else measurements
 
 
 def _aggregate_observations(observations: Observations, keys: list[str]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pandas as pd
 from scm.errors import InputError, format_suggestion
 from scm.letters.similarity import compute_visual_weights
 from scm.lexicon.words import Lexicon
-from scm.models.base import Context, LetterWeights, Trace, Training
+from scm.models.base import Context, DataUse, LetterWeights, Trace, Training
 from scm.models.published import SpatialCodingModel, prepare_simulation
 from scm.models.rt import response
 from scm.models.rt.encoding import Encoding, encode_trials
@@ -36,6 +36,11 @@ class ReactionTimeModel(SpatialCodingModel):
     settings = SpatialCodingModel.settings | frozenset({"population", "letter_similarity", "participants"})
     calibration_parameters = frozenset({"nondecision_time", "no_delay", "caution"})
     effect_error = FITS["effect_error"]
+    data_use = DataUse(
+        fitted=frozenset({"table4", "elp", "flp", "geller-training", "angele-training"}),
+        development=frozenset({"table4", "elp", "angele-training", "angele-test"}),
+        refitted=frozenset({"table4", "elp", "flp"}),
+    )
 
     @classmethod
     def get_default_parameters(cls, context: Context) -> Mapping[str, Any]:
@@ -118,6 +123,8 @@ class ReactionTimeModel(SpatialCodingModel):
         is_unprimed = not training.task.has_reference and (items["prime"] == "").all()
         if is_unprimed and len(items) >= MIN_LEXICON_PROJECT_ITEMS:
             model = model if self.context.population else model.copy_with(FITS["populations"]["megastudy"])
+            if "flp" in training.known_data:  # the French weights have seen the held-out items, so are no valid start
+                model = model.copy_with(FITS["languages"][DEFAULT_LANGUAGE])
             return model.copy_with(item_fit.estimate_weights(model.parameters, ["nondecision_time"]))
         inputs = self.compute_inputs(encoding, items, training.task)
         return model.copy_with(item_fit.estimate_population(self.parameters, *inputs))

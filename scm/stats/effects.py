@@ -1,0 +1,235 @@
+"""People's effect of a condition, with an interval that generalizes over participants and items.
+
+The estimate is least squares with a fixed effect for each participant and each item, so neither item difficulty nor
+participant speed enters it, however unequal the counterbalancing lists are. A factor whose levels are not shared by
+the two conditions has no fixed effects; its levels get equal weights instead.
+
+The variance is that of the quasi-F ratio (Clark, 1973), generalized to unbalanced data:
+
+    variance = by participants + by items - residual
+
+with Satterthwaite's degrees of freedom. With one participant or one item, it is that of the paired t test or of
+Welch's.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import pinvh
+from scipy.special import stdtrit
+
+_MIN_SHARED_FRACTION = 0.5  # of the smaller condition's levels, for a factor to be crossed with the condition
+_MIN_DF = 0.5  # fewer degrees of freedom are rounding error
+_TOLERANCE = 1e-9
+
+
+class Effect(NamedTuple):
+    """Control minus condition. `se`, `df` and the 95% interval are NaN if the data cannot give them."""
+
+    estimate: float
+    se: float
+    df: float
+    ci_low: float
+    ci_high: float
+    interval_over: str  # "participants and items", "participants", "items" or ""
+    weights: np.ndarray  # by trial: estimate = sum(weights * values). They aggregate a model's predictions alike
+
+
+class _Factor(NamedTuple):
+    name: str
+    codes: np.ndarray
+    is_crossed: bool  # otherwise each level belongs to one condition
+
+
+class _Variance(NamedTuple):
+    """One term of the estimate's variance."""
+
+    value: float
+    df: float
+
+
+class _FactorVariance(NamedTuple):
+    terms: list[_Variance]  # one for each stratum; empty if the factor's variance cannot be estimated
+    sum_of_squares: float  # the part of the residual sum of squares that the factor explains
+    df: float
+
+
+def estimate_effect(values: np.ndarray, is_control: np.ndarray, participants: np.ndarray, items: np.ndarray) -> Effect:
+    """Estimate control minus condition from the trials of those two conditions.
+
+    Each argument has an entry for each trial. `values` is NaN for a missing trial. `participants` and `items` hold
+    labels of any sortable type; for item means, give all the same participant.
+
+    >>> times = np.array([500.0, 640, 530, 690])
+    >>> is_control = np.array([False, False, True, True])
+    >>> round(estimate_effect(times, is_control, np.zeros(4), np.array(["cat", "dog", "cat", "dog"])).estimate)
+    40
+    """
+    trial_weights = np.zeros(len(values))
+    is_usable = ~np.isnan(values)
+    if len(np.unique(is_control[is_usable])) < 2:
+        return Effect(np.nan, np.nan, np.nan, np.nan, np.nan, "", trial_weights)
+
+    # Repeats of an item by a participant in a condition are not independent, so they are averaged first.
+    labels = [_encode_labels(column[is_usable]) for column in (is_control, participants, items)]
+    cells = _encode_labels(np.ravel_multi_index(labels, [codes.max() + 1 for codes in labels]))
+    _, first_trials, repeat_counts = np.unique(cells, return_index=True, return_counts=True)
+    means = np.bincount(cells, values[is_usable]) / repeat_counts
+    fit = _fit_contrast(means, *(codes[first_trials] for codes in labels))
+
+    trial_weights[is_usable] = (fit.weights / repeat_counts)[cells]
+    estimate = float(fit.weights @ means)
+    variance, interval_over = _estimate_variance(fit)
+    se = float(np.sqrt(variance.value))
+    margin = float(stdtrit(variance.df, 0.975)) * se
+    return Effect(estimate, se, variance.df, estimate - margin, estimate + margin, interval_over, trial_weights)
+
+
+def _cross_tabulate(row_codes: np.ndarray, column_codes: np.ndarray, entries: np.ndarray) -> np.ndarray:
+    """Return the sum of `entries` for each pair of integer codes."""
+    shape = (row_codes.max() + 1, column_codes.max() + 1)
+    return np.bincount(row_codes * shape[1] + column_codes, entries, shape[0] * shape[1]).reshape(shape)
+
+
+def _encode_labels(labels: np.ndarray) -> np.ndarray:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+class _Projection:
+    """The removal of up to two factors' fixed effects from rows that are multiplied by `scales`.
+
+    The factor with more levels is removed by subtracting its means, so only the other needs a matrix inverse.
+    """
+
+    def __init__(self, factors: list[np.ndarray], scales: np.ndarray) -> None:
+        constants = [np.zeros(len(scales), int)] * (2 - len(factors))
+        self._smaller, self._larger = sorted(constants + factors, key=np.max)
+        self._scales = scales
+        self._unit_scales = scales / np.sqrt(np.bincount(self._larger, scales**2))[self._larger]
+        self._overlap = _cross_tabulate(self._smaller, self._larger, scales * self._unit_scales)
+        gram = np.diag(np.bincount(self._smaller, scales**2)) - self._overlap @ self._overlap.T
+        self._inverse, rank = pinvh(gram, atol=_TOLERANCE * (scales @ scales), return_rank=True)
+        self.rank = rank + self._overlap.shape[1]
+
+    def compute_residuals(self, values: np.ndarray) -> np.ndarray:
+        centred = self._subtract_means(values)
+        coefficients = self._inverse @ np.bincount(self._smaller, self._scales * centred)
+        return centred - self._subtract_means(self._scales * coefficients[self._smaller])
+
+    def compute_explained_squares(self, codes: np.ndarray, entries: np.ndarray) -> np.ndarray:
+        """For the `entries` of each level of `codes`, return the sum of squares that the fixed effects explain.
+
+        If `codes` is one of the factors, its own fixed effects must already be removed from `entries`.
+        """
+        products = _cross_tabulate(self._smaller, codes, self._scales * entries)
+        squares = np.zeros(products.shape[1])
+        if codes is not self._larger:
+            larger_products = _cross_tabulate(self._larger, codes, self._unit_scales * entries)
+            products -= self._overlap @ larger_products
+            squares += (larger_products**2).sum(axis=0)
+        return squares + (products * (self._inverse @ products)).sum(axis=0)
+
+    def _subtract_means(self, values: np.ndarray) -> np.ndarray:
+        return values - self._unit_scales * np.bincount(self._larger, self._unit_scales * values)[self._larger]
+
+
+class _ContrastFit:
+    """Weighted least squares for one contrast. `contrast` and `residuals` are multiplied by `scales`."""
+
+    def __init__(self, values: np.ndarray, is_control: np.ndarray, factors: list[_Factor]) -> None:
+        self.is_control = is_control
+        self.factors = factors
+        self.scales = np.ones(len(values))
+        for factor in factors:
+            if not factor.is_crossed:
+                self.scales /= np.sqrt(np.bincount(factor.codes))[factor.codes]
+        self.projection = _Projection([factor.codes for factor in factors if factor.is_crossed], self.scales)
+
+        regressor = self.projection.compute_residuals(self.scales * is_control)
+        information = regressor @ regressor
+        self.is_estimable = information > _TOLERANCE * (self.scales @ self.scales)
+        self.contrast = regressor / max(information, _TOLERANCE)
+        self.weights = self.contrast * self.scales
+        self.residuals = self.projection.compute_residuals(self.scales * values) - regressor * (self.weights @ values)
+
+
+def _fit_contrast(
+    values: np.ndarray, is_control: np.ndarray, participants: np.ndarray, items: np.ndarray
+) -> _ContrastFit:
+    participant_factor = _build_factor("participants", participants, is_control)
+    fit = _ContrastFit(values, is_control, [participant_factor, _build_factor("items", items, is_control)])
+    if fit.is_estimable:
+        return fit
+    # If a counterbalancing list was never run, the two sets of fixed effects together can absorb the condition.
+    return _ContrastFit(values, is_control, [participant_factor, _build_nested_factor("items", items, is_control)])
+
+
+def _build_factor(name: str, codes: np.ndarray, is_control: np.ndarray) -> _Factor:
+    """A few shared levels do not make a factor crossed, since the estimate would then rest on those alone."""
+    condition_levels, control_levels = (np.unique(codes[is_control == side]) for side in (0, 1))
+    shared_count = len(np.intersect1d(condition_levels, control_levels))
+    if shared_count >= _MIN_SHARED_FRACTION * min(len(condition_levels), len(control_levels)):
+        return _Factor(name, codes, is_crossed=True)
+    return _build_nested_factor(name, codes, is_control)
+
+
+def _build_nested_factor(name: str, codes: np.ndarray, is_control: np.ndarray) -> _Factor:
+    return _Factor(name, _encode_labels(2 * codes + is_control), is_crossed=False)
+
+
+def _estimate_variance(fit: _ContrastFit) -> tuple[_Variance, str]:
+    """Return the variance of the estimate, and the names of the factors that it allows for."""
+    variances = {factor.name: _estimate_factor_variance(fit, factor) for factor in fit.factors}
+    estimable = {name: variance for name, variance in variances.items() if variance.terms}
+    is_confounded = any(not factor.is_crossed and factor.name not in estimable for factor in fit.factors)
+    if is_confounded or not estimable:
+        return _Variance(np.nan, np.nan), ""
+
+    interval_over = " and ".join(estimable)
+    totals = [_sum_variances(variance.terms) for variance in estimable.values()]
+    residual_df = len(fit.residuals) - fit.projection.rank - 1 - sum(variance.df for variance in estimable.values())
+    if len(totals) == 1 or residual_df < _MIN_DF:  # with no residual, one factor's clusters contain the other's
+        return max(totals), interval_over
+    residual_squares = fit.residuals @ fit.residuals - sum(variance.sum_of_squares for variance in estimable.values())
+    residual_variance = max(residual_squares, 0) / residual_df * (fit.contrast @ fit.contrast)
+    total = _sum_variances([*totals, _Variance(-residual_variance, residual_df)])
+    # The difference can be near zero by chance, although the true variance is at least either factor's.
+    return max(total, min(totals)), interval_over
+
+
+def _estimate_factor_variance(fit: _ContrastFit, factor: _Factor) -> _FactorVariance:
+    """Estimate the variance from how the levels' contributions to the effect differ.
+
+    The mean square is pooled over the levels, so that a list with one or two participants borrows from the others.
+    A nested factor is pooled within each condition, as in Welch's test.
+    """
+    contrast_squares = np.bincount(factor.codes, fit.contrast**2)
+    total_squares = contrast_squares.sum()
+    is_informative = contrast_squares > _TOLERANCE * total_squares
+    norms = np.sqrt(np.where(is_informative, contrast_squares, np.inf))
+    unit_contrasts = fit.contrast / norms[factor.codes]
+    squares = np.bincount(factor.codes, unit_contrasts * fit.residuals) ** 2
+    leverages = (
+        fit.projection.compute_explained_squares(factor.codes, unit_contrasts) + contrast_squares / total_squares
+    )
+    level_dfs = is_informative * (1 - leverages)
+    sizes = np.bincount(factor.codes, fit.scales**2)
+    strata = np.zeros(len(sizes)) if factor.is_crossed else np.bincount(factor.codes, fit.is_control) > 0
+
+    terms = []
+    for stratum in np.unique(strata):
+        mask = strata == stratum
+        if level_dfs[mask].sum() < _MIN_DF:
+            return _FactorVariance([], 0, 0)
+        expected_squares = sizes[mask] @ level_dfs[mask]
+        mean_square = sizes[mask] @ squares[mask] / expected_squares
+        df = expected_squares**2 / (sizes[mask] ** 2 @ level_dfs[mask])
+        terms.append(_Variance(float(mean_square * contrast_squares[mask].sum()), float(df)))
+    return _FactorVariance(terms, squares.sum(), level_dfs.sum())
+
+
+def _sum_variances(terms: list[_Variance]) -> _Variance:
+    """Add independent terms, with Satterthwaite's degrees of freedom."""
+    total = sum(term.value for term in terms)
+    denominator = sum(term.value**2 / term.df for term in terms)
+    return _Variance(total, total**2 / denominator if denominator else terms[0].df)
