@@ -19,6 +19,8 @@ from scipy.linalg import pinvh
 from scipy.special import stdtrit
 
 _MIN_SHARED_FRACTION = 0.5  # of the smaller condition's levels, for a factor to be crossed with the condition
+_MIN_PRECISION_GAIN = 1.1  # the ratio of variances above which further conditions are used
+_CONDITION, _CONTROL = range(2)  # the roles of trials; each further condition has a higher one
 _MIN_DF = 0.5  # fewer degrees of freedom are rounding error
 _TOLERANCE = 1e-9
 
@@ -54,11 +56,20 @@ class _FactorVariance(NamedTuple):
     df: float
 
 
-def estimate_effect(values: np.ndarray, is_control: np.ndarray, participants: np.ndarray, items: np.ndarray) -> Effect:
-    """Estimate control minus condition from the trials of those two conditions.
+def estimate_effect(
+    values: np.ndarray,
+    conditions: np.ndarray,
+    participants: np.ndarray,
+    items: np.ndarray,
+    *,
+    condition: object = False,
+    control: object = True,
+) -> Effect:
+    """Estimate the mean of `control` minus that of `condition`, which are two of the labels in `conditions`.
 
-    Each argument has an entry for each trial. `values` is NaN for a missing trial. `participants` and `items` hold
-    labels of any sortable type; for item means, give all the same participant.
+    Each array has an entry for each trial. `values` is NaN for a missing trial. Labels may be of any sortable type;
+    for item means, give all the same participant. Trials of further conditions are used only where they make the
+    estimate more precise, as when a counterbalancing list is small or missing.
 
     >>> times = np.array([500.0, 640, 530, 690])
     >>> is_control = np.array([False, False, True, True])
@@ -67,11 +78,16 @@ def estimate_effect(values: np.ndarray, is_control: np.ndarray, participants: np
     """
     trial_weights = np.zeros(len(values))
     is_usable = ~np.isnan(values)
-    if len(np.unique(is_control[is_usable])) < 2:
+    roles = np.select(
+        [conditions == condition, conditions == control],
+        [_CONDITION, _CONTROL],
+        _CONTROL + 1 + _encode_labels(conditions),
+    )[is_usable]
+    if not (_CONDITION in roles and _CONTROL in roles):
         return Effect(np.nan, np.nan, np.nan, np.nan, np.nan, "", trial_weights)
 
     # Repeats of an item by a participant in a condition are not independent, so they are averaged first.
-    labels = [_encode_labels(column[is_usable]) for column in (is_control, participants, items)]
+    labels = [_encode_labels(column) for column in (roles, participants[is_usable], items[is_usable])]
     cells = _encode_labels(np.ravel_multi_index(labels, [codes.max() + 1 for codes in labels]))
     _, first_trials, repeat_counts = np.unique(cells, return_index=True, return_counts=True)
     means = np.bincount(cells, values[is_usable]) / repeat_counts
@@ -96,12 +112,12 @@ def _encode_labels(labels: np.ndarray) -> np.ndarray:
 
 
 class _Projection:
-    """The removal of up to two factors' fixed effects from rows that are multiplied by `scales`.
+    """The removal of up to two factors' fixed effects, and of covariates, from rows that are multiplied by `scales`.
 
     The factor with more levels is removed by subtracting its means, so only the other needs a matrix inverse.
     """
 
-    def __init__(self, factors: list[np.ndarray], scales: np.ndarray) -> None:
+    def __init__(self, factors: list[np.ndarray], covariates: list[np.ndarray], scales: np.ndarray) -> None:
         constants = [np.zeros(len(scales), int)] * (2 - len(factors))
         self._smaller, self._larger = sorted(constants + factors, key=np.max)
         self._scales = scales
@@ -109,12 +125,20 @@ class _Projection:
         self._overlap = _cross_tabulate(self._smaller, self._larger, scales * self._unit_scales)
         gram = np.diag(np.bincount(self._smaller, scales**2)) - self._overlap @ self._overlap.T
         self._inverse, rank = pinvh(gram, atol=_TOLERANCE * (scales @ scales), return_rank=True)
-        self.rank = rank + self._overlap.shape[1]
+        self._covariate_basis: list[np.ndarray] = []
+        for covariate in covariates:
+            residuals = self.compute_residuals(covariate)
+            if residuals @ residuals > _TOLERANCE * (scales @ scales):
+                self._covariate_basis.append(residuals / np.linalg.norm(residuals))
+        self.rank = rank + self._overlap.shape[1] + len(self._covariate_basis)
 
     def compute_residuals(self, values: np.ndarray) -> np.ndarray:
         centred = self._subtract_means(values)
         coefficients = self._inverse @ np.bincount(self._smaller, self._scales * centred)
-        return centred - self._subtract_means(self._scales * coefficients[self._smaller])
+        residuals = centred - self._subtract_means(self._scales * coefficients[self._smaller])
+        for vector in self._covariate_basis:
+            residuals -= vector * (vector @ residuals)
+        return residuals
 
     def compute_explained_squares(self, codes: np.ndarray, entries: np.ndarray) -> np.ndarray:
         """For the `entries` of each level of `codes`, return the sum of squares that the fixed effects explain.
@@ -123,6 +147,8 @@ class _Projection:
         """
         products = _cross_tabulate(self._smaller, codes, self._scales * entries)
         squares = np.zeros(products.shape[1])
+        for vector in self._covariate_basis:
+            squares += np.bincount(codes, vector * entries) ** 2
         if codes is not self._larger:
             larger_products = _cross_tabulate(self._larger, codes, self._unit_scales * entries)
             products -= self._overlap @ larger_products
@@ -134,34 +160,53 @@ class _Projection:
 
 
 class _ContrastFit:
-    """Weighted least squares for one contrast. `contrast` and `residuals` are multiplied by `scales`."""
+    """Weighted least squares for one contrast. `weights` has an entry for each of `values`.
 
-    def __init__(self, values: np.ndarray, is_control: np.ndarray, factors: list[_Factor]) -> None:
-        self.is_control = is_control
+    The factors and the other arrays cover the rows in `mask`. `contrast` and `residuals` are multiplied by `scales`.
+    """
+
+    def __init__(self, values: np.ndarray, roles: np.ndarray, mask: np.ndarray, factors: list[_Factor]) -> None:
+        self.is_control = roles[mask] == _CONTROL
         self.factors = factors
-        self.scales = np.ones(len(values))
+        self.scales = np.ones(mask.sum())
         for factor in factors:
             if not factor.is_crossed:
                 self.scales /= np.sqrt(np.bincount(factor.codes))[factor.codes]
-        self.projection = _Projection([factor.codes for factor in factors if factor.is_crossed], self.scales)
+        covariates = [self.scales * (roles[mask] == role) for role in range(_CONTROL + 1, roles[mask].max() + 1)]
+        self.projection = _Projection(
+            [factor.codes for factor in factors if factor.is_crossed], covariates, self.scales
+        )
 
-        regressor = self.projection.compute_residuals(self.scales * is_control)
+        regressor = self.projection.compute_residuals(self.scales * self.is_control)
         information = regressor @ regressor
-        self.is_estimable = information > _TOLERANCE * (self.scales @ self.scales)
+        is_estimable = information > _TOLERANCE * (self.scales @ self.scales)
         self.contrast = regressor / max(information, _TOLERANCE)
-        self.weights = self.contrast * self.scales
-        self.residuals = self.projection.compute_residuals(self.scales * values) - regressor * (self.weights @ values)
+        self.weights = np.zeros(len(values))
+        self.weights[mask] = self.contrast * self.scales
+        self.relative_variance = self.weights @ self.weights if is_estimable else np.inf
+        self.residuals = self.projection.compute_residuals(self.scales * values[mask])
+        self.residuals -= regressor * (self.weights @ values)
 
 
-def _fit_contrast(
-    values: np.ndarray, is_control: np.ndarray, participants: np.ndarray, items: np.ndarray
-) -> _ContrastFit:
-    participant_factor = _build_factor("participants", participants, is_control)
-    fit = _ContrastFit(values, is_control, [participant_factor, _build_factor("items", items, is_control)])
-    if fit.is_estimable:
+def _fit_contrast(values: np.ndarray, roles: np.ndarray, participants: np.ndarray, items: np.ndarray) -> _ContrastFit:
+    """Select the fit by the design alone, so that the choice cannot bias the estimate."""
+    mask = roles <= _CONTROL
+    participant_factor = _build_factor("participants", _encode_labels(participants[mask]), roles[mask])
+    item_factor = _build_factor("items", _encode_labels(items[mask]), roles[mask])
+    fit = _ContrastFit(values, roles, mask, [participant_factor, item_factor])
+
+    min_relative_variance = (1 / np.bincount(roles[mask])).sum()
+    is_improvable = fit.relative_variance > _MIN_PRECISION_GAIN * min_relative_variance
+    if is_improvable and not mask.all() and participant_factor.is_crossed and item_factor.is_crossed:
+        factors = [_Factor("participants", participants, True), _Factor("items", items, True)]
+        joint_fit = _ContrastFit(values, roles, np.ones(len(values), bool), factors)
+        if fit.relative_variance > _MIN_PRECISION_GAIN * joint_fit.relative_variance:
+            return joint_fit
+    if np.isfinite(fit.relative_variance):
         return fit
-    # If a counterbalancing list was never run, the two sets of fixed effects together can absorb the condition.
-    return _ContrastFit(values, is_control, [participant_factor, _build_nested_factor("items", items, is_control)])
+    # If counterbalancing lists are missing, the two sets of fixed effects together can absorb the condition.
+    item_factor = _build_nested_factor("items", item_factor.codes, roles[mask])
+    return _ContrastFit(values, roles, mask, [participant_factor, item_factor])
 
 
 def _build_factor(name: str, codes: np.ndarray, is_control: np.ndarray) -> _Factor:

@@ -29,8 +29,8 @@ def simulate_study(rng, list_sizes, item_count, participant_effect_sd, design="c
     times = intercepts + (is_control - 0.5) * effects + noise * residuals
     error_rates = rng.beta(1, 9, item_count)[items]
     times[rng.random(len(times)) < error_rates] = np.nan
-    mask = conditions < 2
-    return times[mask], is_control[mask], participants[mask], items[mask]
+    # 1 (True) is the control, 0 (False) the condition, and any higher label a further condition.
+    return times + 20 * (conditions > 1), np.where(conditions > 1, conditions, is_control), participants, items
 
 
 def measure_coverage(study_count, *design):
@@ -41,7 +41,7 @@ def measure_coverage(study_count, *design):
 
 @pytest.mark.parametrize("participant_effect_sd", [10, 30])
 def test_interval_covers_the_true_effect(participant_effect_sd):
-    assert 0.93 <= measure_coverage(600, (12, 12), 80, participant_effect_sd) <= 0.97
+    assert 0.93 <= measure_coverage(600, (10, 10), 40, participant_effect_sd) <= 0.97
 
 
 @pytest.mark.slow
@@ -53,6 +53,7 @@ def test_interval_covers_the_true_effect(participant_effect_sd):
         ((20, 20), 120, "counterbalanced"),
         ((25, 5), 80, "counterbalanced"),
         ((10, 8, 6, 4), 120, "counterbalanced"),
+        ((10, 9, 20, 0), 120, "counterbalanced"),
         ((24,), 60, "between items"),
         ((16, 10), 60, "between participants"),
     ],
@@ -61,13 +62,13 @@ def test_interval_covers_the_true_effect_in_each_design(list_sizes, item_count, 
     assert 0.93 <= measure_coverage(1500, list_sizes, item_count, participant_effect_sd, design) <= 0.97
 
 
-@pytest.mark.parametrize("list_sizes", [(20, 3), (9, 1), (7, 2, 4)])
+@pytest.mark.parametrize("list_sizes", [(20, 3), (9, 1), (7, 2, 4), (8, 3, 12, 0)])
 def test_item_and_participant_differences_do_not_bias_unequal_lists(list_sizes):
     """The estimator is linear, so it is unbiased if it is exact without noise."""
-    times, is_control, *labels = simulate_study(np.random.default_rng(1), list_sizes, 24, 0, noise=0)
-    trial_mean_difference = np.nanmean(times[is_control]) - np.nanmean(times[~is_control])
+    times, conditions, *labels = simulate_study(np.random.default_rng(1), list_sizes, 24, 0, noise=0)
+    trial_mean_difference = np.nanmean(times[conditions == 1]) - np.nanmean(times[conditions == 0])
     assert abs(trial_mean_difference - TRUE_EFFECT) > 1
-    assert estimate_effect(times, is_control, *labels).estimate == pytest.approx(TRUE_EFFECT)
+    assert estimate_effect(times, conditions, *labels).estimate == pytest.approx(TRUE_EFFECT)
 
 
 def test_weights_reproduce_the_estimate():
@@ -105,9 +106,12 @@ def test_condition_without_usable_trials_gives_no_estimate():
     assert np.isnan(effect.estimate)
 
 
-def test_missing_list_still_gives_an_interval():
-    effect = estimate_effect(*simulate_study(np.random.default_rng(0), (10, 10, 0), 60, 10))
-    assert effect.ci_low < TRUE_EFFECT < effect.ci_high
+def test_further_conditions_narrow_the_interval_if_a_list_is_missing():
+    study = simulate_study(np.random.default_rng(0), (10, 10, 0), 60, 10, noise=0.2)
+    joint = estimate_effect(*study)
+    pair_only = estimate_effect(*(array[study[1] < 2] for array in study))
+    assert joint.se < pair_only.se
+    assert all(effect.ci_low < TRUE_EFFECT < effect.ci_high for effect in (joint, pair_only))
 
 
 def test_large_study_takes_seconds_at_most():

@@ -67,25 +67,25 @@ class CellMeans:
         # With each cell's index as its latency, a contrast's two means identify its two cells.
         contrasts = analysis.compute_priming(pd.DataFrame({"latency": np.arange(len(self._cells)), "correct": 1}))
 
+        # Participants' speeds differ between words and nonwords, and between groups, so these are fitted apart.
+        strata = self._cells.groupby(["lexicality", *by]).ngroup().to_numpy()
         effects = []
-        condition_weights = []
-        control_weights = []
+        row_weights = []
         for cell, control_cell in contrasts[["latency", "control_latency"]].to_numpy(int):
-            indices = np.flatnonzero(np.isin(self._cell_indices, [cell, control_cell]))
-            is_control = self._cell_indices[indices] == control_cell
-            effect = estimate_effect(
-                self._values[indices], is_control, self._participants[indices], self._items[indices]
-            )
-            effects.append(effect)
-            condition_weights.append(self._sum_by_row(indices, -effect.weights * ~is_control))
-            control_weights.append(self._sum_by_row(indices, effect.weights * is_control))
-
-        def compute_priming(values: pd.DataFrame) -> np.ndarray:
-            control_means = self._compute_weighted_means(np.array(control_weights), values)
-            return control_means - self._compute_weighted_means(np.array(condition_weights), values)
-
+            indices = np.flatnonzero(strata[self._cell_indices] == strata[cell])
+            trials = (self._values, self._cell_indices, self._participants, self._items)
+            effects.append(estimate_effect(*(array[indices] for array in trials), condition=cell, control=control_cell))
+            row_weights.append(self._sum_by_row(indices, effects[-1].weights))
         table = _tabulate_effects(select_labels(contrasts), effects)
-        return [Outcome("priming", "effect", table, join_labels(table), compute_priming)]
+        aggregate = partial(self._compute_contrasts, np.array(row_weights))
+        return [Outcome("priming", "effect", table, join_labels(table), aggregate)]
+
+    def _compute_contrasts(self, row_weights: np.ndarray, values: pd.DataFrame) -> np.ndarray:
+        """Return `row_weights` times `values`. Where values are missing, each sign's weights keep their sum."""
+        positive_weights = row_weights.clip(min=0)
+        positive_means = self._compute_weighted_means(positive_weights, values)
+        negative_means = self._compute_weighted_means(row_weights.clip(max=0), values)
+        return positive_weights.sum(axis=1) * (positive_means - negative_means)
 
     def _sum_by_row(self, measurement_indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self._row_indices[measurement_indices], weights, len(self._rows))

@@ -12,6 +12,11 @@ def test_form_priming_gives_the_published_taus():
     assert scores["vocabulary"].to_dict() == {"ltrs": "english", "scm": "davis2010"}
 
 
+def test_stochastic_model_has_no_failures_on_condition_data():
+    scores = scm.compare("form-priming", model="scm_rt").scores
+    assert scores[["failures", "exposure"]].to_numpy().tolist() == [[0, "unseen"]]
+
+
 @pytest.mark.slow
 def test_table4_holds_out_whole_simulations_and_flags_tuned_models():
     result = scm.compare("table4", model=["scm", "seriol"])
@@ -87,7 +92,7 @@ def test_vocabulary_is_inferred_from_target_language():
 def test_identity_priming_of_angele_et_al(reference):
     exclusions = {"exclude": {"included": 0}, "min_rt": 250, "max_rt": 1800, "outlier_sd": 0}
     effects = scm.compare(reference / "priming/angele_exp1.csv", model="ltrs", **exclusions).effects
-    assert effects["observed"].round().tolist() == [22, 41, 2, -1]
+    assert effects["observed"].round().tolist() == [23, 40, 3, 3]
 
 
 @pytest.mark.slow

@@ -45,9 +45,17 @@ def test_held_out_rows_are_not_passed_to_fit(simulate_means, vocabulary, monkeyp
 
 
 def test_baselines_reach_the_ceiling_of_a_frequency_effect(items, vocabulary):
-    scores = scm.compare(items, model=["frequency", "regression"], vocabulary=vocabulary).scores
-    assert scores["r"].tolist() == pytest.approx(scores["ceiling"].tolist(), abs=0.03)
-    assert scores["rmse"].tolist() == pytest.approx([20, 20], abs=2)
+    scores = scm.compare(items, model=["frequency", "regression", "feature_regression"], vocabulary=vocabulary).scores
+    assert scores["r"].tolist() == pytest.approx(scores["ceiling_lower_bound"].tolist(), abs=0.03)
+    assert scores["rmse"].tolist() == pytest.approx([20, 20, 20], abs=2)
+
+
+def test_scaled_rmse_gives_every_model_the_same_calibration(simulate_means, vocabulary):
+    result = scm.compare(simulate_means("ltrs", 2), model=["ltrs", "seriol"], vocabulary=vocabulary)
+    scores = result.scores.query("level == 'priming'").set_index("model")
+    assert scores.loc["ltrs", "scaled_rmse"] < 2 < 10 < scores.loc["ltrs", "rmse"]
+    assert scores.loc["seriol", "scaled_rmse"] == pytest.approx(scores.loc["seriol", "rmse"])
+    assert "scaled_rmse" in set(result.tests["statistic"])
 
 
 def test_failed_items_are_imputed_with_the_mean(items, vocabulary):
@@ -84,8 +92,9 @@ def test_ceiling_from_trials_equals_that_from_their_means(items, vocabulary):
     trials["rt"] += np.random.default_rng(0).normal(0, 100, len(trials))
     means = trials.groupby("target", as_index=False)["rt"].agg(rt="mean", rt_sd="std", n="count")
     scores = scm.compare(trials, means, model="frequency", vocabulary=vocabulary).scores
-    ceilings = scores.query("measure == 'rt'").set_index("dataset")["ceiling"]
-    assert ceilings["observed"] == pytest.approx(ceilings["observed_2"], abs=0.03)
+    ceilings = scores.query("measure == 'rt'").set_index("dataset")
+    expected = ceilings.loc["observed_2", "ceiling_lower_bound"]  # exact, since these participants have one speed
+    assert ceilings.loc["observed", "ceiling"] == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.slow
