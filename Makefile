@@ -25,6 +25,7 @@ results: .venv/.installed
 
 refit: .venv/.installed
 	$(BIN)/python tools/fit_scm_rt.py $(SCM_REFERENCE_DATA)
+	$(BIN)/python tools/build_fingerprints.py $(SCM_REFERENCE_DATA)
 	$(BIN)/python tools/build_comparison.py $(SCM_REFERENCE_DATA)
 
 $(BIN)/python:

@@ -86,22 +86,28 @@ def test_scm_rt_example_runs(write, read_page):
 
 
 @pytest.mark.parametrize(
-    ("label", "selection", "score"),
+    ("label", "selection"),
     [
-        ("English word times", "dataset == 'elp_items' and lexicality == 'word' and measure == 'rt'", "r"),
-        ("English nonword times", "dataset == 'elp_items' and lexicality == 'nonword' and measure == 'rt'", "r"),
-        ("French word times", "dataset == 'flp_items' and lexicality == 'word' and measure == 'rt'", "r"),
-        ("61 masked priming effects", "dataset == 'table4'", "rmse"),
-        ("28 prime types", "dataset == 'form-priming'", "tau"),
+        ("English word times", "dataset == 'elp_items' and lexicality == 'word' and measure == 'rt'"),
+        ("English nonword times", "dataset == 'elp_items' and lexicality == 'nonword' and measure == 'rt'"),
+        ("French word times", "dataset == 'flp_items' and lexicality == 'word' and measure == 'rt'"),
+        ("French nonword times", "dataset == 'flp_items' and lexicality == 'nonword' and measure == 'rt'"),
+        ("61 masked priming effects", "dataset == 'table4'"),
+        ("28 prime types", "dataset == 'form-priming'"),
     ],
 )
-def test_readme_headlines_equal_the_stored_scores(root, read_page, label, selection, score):
-    scores = pd.read_csv(root / "results/comparison/scores.csv").query(selection).set_index("model")[score]
+def test_readme_headlines_equal_the_stored_scores(root, read_page, label, selection):
+    (best,) = pd.read_csv(root / "results/comparison/best_rivals.csv").query(selection).itertuples()
+    scores = pd.read_csv(root / "results/comparison/scores.csv").query(selection).set_index("model")[best.statistic]
+    is_error = best.statistic == "scaled_rmse"
     rivals = scores.drop("scm_rt")
-    rival = rivals.idxmin() if score == "rmse" else rivals.idxmax()
-    values = [f"{scores[model]:.{1 if score == 'rmse' else 2}f}".lstrip("0") for model in ("scm_rt", rival)]
+    assert scores[best.rival] == (rivals.min() if is_error else rivals.max())
+
+    score, rival_score = (f"{scores[model]:.{1 if is_error else 3}f}".lstrip("0") for model in ("scm_rt", best.rival))
+    is_rival_better = (best.rival_score < best.score) == is_error
+    verdict = "not significant" if best.p >= 0.05 else "rival better" if is_rival_better else "`scm_rt` better"
     (row,) = (line for line in read_page("README.md").splitlines() if line.startswith(f"| {label}"))
-    assert row.endswith(f"| {values[0]} | {rival} {values[1]} |")
+    assert row.endswith(f"| {best.exposure} | {score} | `{best.rival}` | {rival_score} | {verdict} |")
 
 
 @pytest.mark.slow
