@@ -9,12 +9,14 @@ from matplotlib.figure import Figure
 
 import scm
 from scm.io.csv_text import format_csv
+from scm.models.spatial.presets import PRESETS
 from scm.report.figures import COLOURS, GREY, render_plot
 
 OUTPUT_DIRECTORY = Path(__file__).parent.parent / "results/comparison"
 # The figure shows these models; the tables hold all that can be run.
 ITEM_MODELS = ["scm", "feature_regression", "scm_rt"]
 PRIMING_MODELS = ["scm", "ltrs", "scm_rt"]
+VARIANT_SAMPLE_SIZE = 600
 COLUMNS = [
     "dataset",
     "model",
@@ -58,6 +60,20 @@ def plot_models(english, table4):
     return figure
 
 
+def score_variants(path, vocabulary, full_comparison):
+    """Score the variants of `scm` on a sample of the items, since `ia` is too slow for all of them.
+
+    Exits if the interval of a variant's r reaches the best rival's r on all items.
+    """
+    items = pd.read_csv(path, keep_default_na=False, na_values="").sample(VARIANT_SAMPLE_SIZE, random_state=1)
+    scores = scm.compare(items, models=list(PRESETS), vocabulary=vocabulary).scores
+    keys = ["lexicality", "measure"]
+    best_r = full_comparison.scores.query("model != 'scm_rt'").groupby(keys)["r"].max()
+    if (scores.groupby(keys)["ci_high"].max() >= best_r).any():
+        sys.exit(f"A variant may be the best rival on {path.name}: run it on all the items.")
+    return scores.assign(dataset=f"{path.stem}_sample")
+
+
 def find_best_rival(comparison, lexicality, measure, statistic):
     """Return `scm_rt`'s score, that of the best other model, and the unadjusted p of their difference."""
     condition = f"lexicality == '{lexicality}' and measure == '{measure}'"
@@ -82,8 +98,12 @@ def find_best_rival(comparison, lexicality, measure, statistic):
 
 if __name__ == "__main__":
     directory = Path(sys.argv[1]) / "lexical-decision"
-    english = scm.compare(directory / "elp_items.csv", model="all")
-    french = scm.compare(directory / "flp_items.csv", model="all", vocabulary="french")
+    english = scm.compare(directory / "elp_items.csv")
+    french = scm.compare(directory / "flp_items.csv", vocabulary="french")
+    variant_scores = [
+        score_variants(directory / "elp_items.csv", "english", english),
+        score_variants(directory / "flp_items.csv", "french", french),
+    ]
     table4 = scm.compare("table4", model="all")
     form_priming = scm.compare("form-priming", model="all")
 
@@ -93,7 +113,8 @@ if __name__ == "__main__":
     ]
     best_rivals.append(find_best_rival(table4, "word", "effect", "scaled_rmse"))
     best_rivals.append(find_best_rival(form_priming, "word", "rank", "tau"))
-    scores = pd.concat(comparison.scores[COLUMNS] for comparison in (english, french, table4, form_priming))
+    all_scores = [comparison.scores for comparison in (english, french, table4, form_priming)] + variant_scores
+    scores = pd.concat(all_scores)[COLUMNS]
 
     OUTPUT_DIRECTORY.mkdir(exist_ok=True)
     (OUTPUT_DIRECTORY / "scores.csv").write_bytes(format_csv(scores.round(4)))

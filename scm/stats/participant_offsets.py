@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 
-# Ridge penalties that only resolve confounds: what cells or items can explain is not attributed to participants.
-_PARTICIPANT_PENALTY = 1e-4
+# Ridge penalties that only resolve confounds. A difference that cells can explain is left to them. One between lists
+# with different items goes mostly to the lists' few participants, whose mean varies more than that of many items.
+_UNIT_PENALTY = 1e-3  # on participants and on items
 _CELL_PENALTY = 1e-7
 
 
@@ -19,10 +20,10 @@ def subtract_participant_offsets(
     """
     is_usable = ~np.isnan(values)
     entries = is_usable.astype(float)
-    item_basis = _build_indicator_matrix(items, entries / np.sqrt(np.bincount(items, entries).clip(1))[items])
+    item_basis = _build_indicator_matrix(items, entries / np.sqrt(np.bincount(items, entries) + _UNIT_PENALTY)[items])
     design = sparse.hstack([_build_indicator_matrix(codes, entries) for codes in (participants, cells)], format="csr")
     overlap = design.T @ item_basis
-    penalties = np.repeat([_PARTICIPANT_PENALTY, _CELL_PENALTY], [participants.max() + 1, cells.max() + 1])
+    penalties = np.repeat([_UNIT_PENALTY, _CELL_PENALTY], [participants.max() + 1, cells.max() + 1])
     gram = (design.T @ design - overlap @ overlap.T).toarray() + np.diag(penalties)
 
     filled = np.nan_to_num(values)

@@ -92,7 +92,7 @@ def test_vocabulary_is_inferred_from_target_language():
 def test_identity_priming_of_angele_et_al(reference):
     exclusions = {"exclude": {"included": 0}, "min_rt": 250, "max_rt": 1800, "outlier_sd": 0}
     effects = scm.compare(reference / "priming/angele_exp1.csv", model="ltrs", **exclusions).effects
-    assert effects["observed"].round().tolist() == [23, 40, 3, 3]
+    assert effects["observed"].round().tolist() == [23, 40, 3, 0]
 
 
 @pytest.mark.slow

@@ -46,9 +46,9 @@ def test_new_data_are_held_out_unless_there_is_one_fold(items, vocabulary, folds
 
 
 def test_effects_of_table4_are_recognised_in_a_file(root):
-    effects = load_published_effects().query("simulation == '11'")[["condition", "human"]]
+    effects = load_published_effects().query("simulation == '14'")[["condition", "human"]]
     effects = effects.rename(columns={"human": "effect"})
-    experiment = root / "experiments/simulation11.yaml"
+    experiment = root / "experiments/simulation14.yaml"
     assert get_exposures(effects, ["scm", "scm_rt"], experiment=experiment) == {"scm": "fitted", "scm_rt": "fitted"}
     replication = effects.assign(effect=effects["effect"] + 4)
     assert get_exposures(replication, ["scm"], experiment=experiment) == {"scm": "unseen"}
@@ -60,7 +60,7 @@ def test_part_of_the_english_items_is_recognised_in_another_format(cli, write, r
     path = write("mine.csv", table.to_csv(sep=";", index=False))
     models = ["--model", "scm_rt", "--model", "regression", "--model", "frequency"]
     output = cli("compare", path, *models, "--out", "out", "--no-report").stdout
-    scores = pd.read_csv("out/scores.csv").set_index("model")
+    scores = pd.read_csv("out/scores.csv").query("measure == 'rt' and lexicality == 'word'").set_index("model")
     assert scores.loc["scm_rt", ["exposure", "held_out", "fitted"]].tolist() == ["fitted", False, "by its authors"]
     assert scores.loc[["regression", "frequency"], "exposure"].tolist() == ["used in development", "cross-validated"]
     assert "used in development" in output

@@ -37,7 +37,10 @@ def test_interval_widens_when_participants_differ_in_their_effect(simulate_means
         rows = rows.groupby(["participant", "condition", "soa"], as_index=False)["rt"].mean()
     elif kind == "effects":
         rows = rows.query("condition == 'identity'").assign(effect=lambda table: 600 - table.pop("rt"))
-    effect = scm.compare(rows, model="ltrs", vocabulary="davis2010" if kind == "means" else vocabulary).effects.iloc[0]
+    settings = (
+        {"vocabulary": "davis2010", "columns": {"target": "none"}} if kind == "means" else {"vocabulary": vocabulary}
+    )
+    effect = scm.compare(rows, model="ltrs", **settings).effects.iloc[0]
     margin_over_participants = 2.262 * 10  # t(9) times the standard error
     assert effect["observed_high"] - effect["observed"] == pytest.approx(margin_over_participants, rel=0.03)
     assert effect["interval_over"].startswith("participants")
