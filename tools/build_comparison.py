@@ -16,7 +16,7 @@ OUTPUT_DIRECTORY = Path(__file__).parent.parent / "results/comparison"
 # The figure shows these models; the tables hold all that can be run.
 ITEM_MODELS = ["scm", "feature_regression", "scm_rt"]
 PRIMING_MODELS = ["scm", "ltrs", "scm_rt"]
-VARIANT_SAMPLE_SIZE = 600
+VARIANT_SAMPLE_SIZE = 2500
 COLUMNS = [
     "dataset",
     "model",
