@@ -7,12 +7,13 @@ and `columns: {rt: Time}` in a YAML file. Code that reads settings selects the s
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 Syntax: TypeAlias = Literal["command", "python", "yaml"]
-SettingValue: TypeAlias = bool | str | float | Mapping[str, "SettingValue"]
+SettingValue: TypeAlias = bool | str | float | list[str] | Mapping[str, "SettingValue"]
 
 # The command line repeats an option for each entry, so these keys have a singular option name.
 _OPTION_NAMES = {
@@ -42,6 +43,15 @@ def use_syntax(syntax: Syntax, parent_key: str | None = None) -> Iterator[None]:
         yield
     finally:
         _interface.reset(token)
+
+
+def use_spec_syntax(spec: object, parent_key: str | None = None) -> AbstractContextManager[None]:
+    """Format settings as the keys of `spec`, which is a YAML file's path or a mapping.
+
+    A mapping comes from a Python call, unless it is nested in a YAML file.
+    """
+    is_python = not isinstance(spec, str | Path) and _interface.get().syntax == "python"
+    return use_syntax("python" if is_python else "yaml", parent_key)
 
 
 def format_setting(key: str, value: SettingValue | None = None) -> str:
@@ -92,6 +102,8 @@ def _quote_argument(text: str) -> str:
 def _format_yaml(value: SettingValue) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_format_yaml(name)}: {_format_yaml(entry)}" for name, entry in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_format_yaml, value)) + "]"
     if isinstance(value, str) and _UNQUOTED_YAML.fullmatch(value):
         return value
     return json.dumps(value, ensure_ascii=False)

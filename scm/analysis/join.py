@@ -1,7 +1,8 @@
 """The join of observations with a model's predictions, shared by `fit` and `correlate`."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import pandas as pd
 
 from scm.errors import InputError, format_list
 from scm.io.tables import TableSource
+from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
 from scm.observations.options import ObservationSpec
 from scm.observations.reader import read_observations
+from scm.remedies import format_column_setting
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +23,6 @@ NOT_SIMULATED, NOT_OBSERVED, MODEL_ERROR = "not simulated", "no time from people
 
 _STIMULUS_KEYS = ("target", "prime", "reference")
 _ITEM_KEYS = (*_STIMULUS_KEYS, "soa")
-_HINTS = {
-    "prime": " To join by condition, give --column prime=none.",
-    "soa": " To average over the observed SOAs, give --column soa=none.",
-}
 
 
 class Join(NamedTuple):
@@ -32,12 +31,7 @@ class Join(NamedTuple):
 
 
 def read_trial_observations(
-    source: TableSource,
-    options: ObservationSpec,
-    trials: pd.DataFrame,
-    normalize: Callable[[str], str],
-    aliases: Mapping[str, str] | None = None,
-    prefer_effects: bool = False,
+    source: TableSource, options: ObservationSpec, trials: pd.DataFrame, context: StudyContext
 ) -> tuple[Observations, list[str]]:
     """The observations of an experiment's `trials`, and the keys on which to join the two."""
     is_primed, name = (trials["prime"] != "").any(), str(source) if isinstance(source, str | Path) else "The DataFrame"
@@ -45,8 +39,8 @@ def read_trial_observations(
     def select_keys(available: list[str]) -> list[str]:
         if "prime" in available and "target" in available and not is_primed:
             raise InputError(
-                f"{name} has primes, but the simulation has none. Simulate them, or give --column prime=none to "
-                "average over them."
+                f"{name} has primes, but the simulation has none. Simulate them, or give "
+                f"{format_column_setting('prime', 'none')} to average over them."
             )
         unused = {key for key in available if key not in trials or (key == "group" and trials[key].nunique() == 1)}
         if "target" in available:  # the experiment determines each target's lexicality and group
@@ -56,15 +50,8 @@ def read_trial_observations(
             _check_keys_unique(trials, keys, _ITEM_KEYS, name)
         return keys
 
-    observations = read_observations(
-        source,
-        options,
-        normalize,
-        select_keys=select_keys,
-        aliases=aliases,
-        known_targets=set(trials["target"].unique()),
-        prefer_effects=prefer_effects,
-    )
+    context = replace(context, known_targets=set(trials["target"].unique()), soas=set(trials["soa"].unique()) - {0})
+    observations = read_observations(source, options, context, select_keys)
     keys = observations.keys
     if observations.measure != "rt":  # effects are compared by condition
         keys = [key for key in keys if key not in _STIMULUS_KEYS]
@@ -105,7 +92,7 @@ def join_predictions(
         raise InputError(
             f"{source} has no {' and '.join(keys)} that the simulation answered correctly. It has "
             f"{_format_keys(observed[keys], 3)}; the simulation has {_format_keys(predicted[keys], 3)}."
-            + "".join(hint for key, hint in _HINTS.items() if key in keys)
+            + _format_join_hints(keys)
         )
     missing = merged[keys].assign(reason=reasons)[reasons != ""].drop_duplicates().reset_index(drop=True)
     return Join(merged[reasons == ""].drop(columns=["side", "correct"], errors="ignore"), missing)
@@ -122,9 +109,17 @@ def _check_keys_unique(merged: pd.DataFrame, keys: list[str], roles: Sequence[st
         if len(merged.drop_duplicates([*keys, role])) > distinct_count:
             raise InputError(
                 f"The simulation has more than one {role} for each {' and '.join(keys)}, so a row of {source} matches "
-                f"several results, which differ in {role}. Name its column with --column {role}=NAME, or simulate "
-                f"only the observed {role}."
+                f"several results, which differ in {role}. Name its column with {format_column_setting(role)}, "
+                f"or simulate only the observed {role}."
             )
+
+
+def _format_join_hints(keys: Sequence[str]) -> str:
+    hints = {
+        "prime": f" To join by condition, give {format_column_setting('prime', 'none')}.",
+        "soa": f" To average over the observed SOAs, give {format_column_setting('soa', 'none')}.",
+    }
+    return "".join(hint for key, hint in hints.items() if key in keys)
 
 
 def _format_keys(keys: pd.DataFrame, max_count: int) -> str:

@@ -30,6 +30,14 @@ _OPTIONS = (
         callback=parse_assignments,
         help="The column that has a role, such as rt=Stimulus.RT; NAME may be none. May be repeated.",
     ),
+    click.option(
+        "--code",
+        "codes",
+        multiple=True,
+        metavar="ROLE=CELL:MEANING,...",
+        callback=parse_assignments,
+        help="What a column's cells mean, such as lexicality=1:word,2:nonword. May be repeated.",
+    ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet that holds the data."),
     click.option(
         "--item-table", type=PATH, metavar="FILE", help="DMDX's item numbers and their stimuli.  [default: items.csv]"
@@ -41,7 +49,11 @@ _OPTIONS = (
     click.option("--min-accuracy", type=float, metavar="P", help="Leave out less accurate participants, as in 0.8."),
     click.option("--min-rt", type=float, metavar="MS", help="Leave out faster trials."),
     click.option("--max-rt", type=float, metavar="MS", help="Leave out slower trials."),
-    click.option("--rt-unit", type=click.Choice(["ms", "s"]), help="[default: by each participant's median]"),
+    click.option(
+        "--rt-unit",
+        type=click.Choice(["ms", "s", "speed", "log"]),
+        help="speed is 1000/RT, and log is ln(ms).  [default: ms or s, by the median]",
+    ),
     click.option("--outlier-sd", type=float, metavar="SD", help="Outlier limit; 0 keeps all.  [default: 2.5]"),
 )
 

@@ -105,6 +105,10 @@ class Roles:
                 return usable
         return []
 
+    def list_matches(self, table: Table, role: str) -> list[str]:
+        """List the columns whose headers select `role` with any precedence, whatever the user named."""
+        return list(dict.fromkeys(column for matches in self._iterate_matches(table, role) for column in matches))
+
     def list_tentative_columns(self, table: Table, role: str) -> list[str]:
         """List the columns whose headers suggest `role`. The caller must confirm one by its values."""
         if self.is_specified(role):
@@ -162,7 +166,7 @@ class Roles:
         ]
 
     def _iterate_matches(self, table: Table, role: str) -> Iterator[list[str]]:
-        if (format_column := table.format_columns.get(role)) in table.frame.columns:
+        if (format_column := table.format_columns.get(role, "")) in table.frame.columns:
             yield [format_column]
         columns = self._list_available_columns(table, role)
         if alias := self._aliases.get(role):

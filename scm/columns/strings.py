@@ -10,7 +10,6 @@ import pandas as pd
 
 from scm import limits
 from scm.columns.labels import merge_labels
-from scm.columns.selection import Roles
 from scm.errors import InputError, format_list
 from scm.io.layout import BooleanText
 from scm.io.tables import Table
@@ -46,11 +45,6 @@ class Vocabulary(Protocol):
         """Return `text` in the vocabulary's spelling."""
 
     def __contains__(self, word: str, /) -> bool: ...
-
-
-def find_role_column(table: Table, role: str, column_name: str | None) -> str | None:
-    """Return the column named `column_name`, or else the one whose header selects `role`."""
-    return Roles([role], {role: column_name} if column_name else {}).find_column(table, role)
 
 
 def check_rows(table: Table, column: str | None, is_valid: np.ndarray | list[bool], problem: str) -> None:

@@ -22,6 +22,7 @@ from scm.lexicon.words import Lexicon
 from scm.models.base import Context, Model
 from scm.models.registry import create_model
 from scm.models.tasks import Task
+from scm.remedies import use_spec_syntax
 from scm.stimuli.selection import draw_stimuli
 
 Experiment: TypeAlias = str | Path | Mapping[str, Any]
@@ -112,11 +113,12 @@ def load_design(
     )
     if spec.participants:
         model.check_setting("participants")
-    tables, list_paths = _read_tables(spec, directory, lexicon, source)
-    if spec.sheet and not (list_paths and any(table.typed for table in tables)):
-        raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")
-    trials, by = build_trials(tables, spec, lexicon, model)
-    controls = resolve_controls(spec.control, trials, source)
+    with use_spec_syntax(experiment):
+        tables, list_paths = _read_tables(spec, directory, lexicon, source)
+        if spec.sheet and not (list_paths and any(table.typed for table in tables)):
+            raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")
+        trials, by = build_trials(tables, spec, lexicon, model)
+        controls = resolve_controls(spec.control, trials, source)
     inputs = list(
         filter(None, [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths])
     )

@@ -6,35 +6,24 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from scm.errors import InputError, format_list, format_suggestion
-from scm.io.layout import matches_header
+from scm.columns.controls import ControlSetting, find_named_controls, parse_controls
+from scm.errors import format_list
 from scm.stats.student import compute_critical_t
-from scm.stimuli.conditions import CONTROL_ALIASES
 
 log = logging.getLogger(__name__)
 
 _EFFECT_COLUMNS = ("n", "latency", "control_latency", "effect", "ci_low", "ci_high")
 
 
-def resolve_controls(setting: str | dict[str, str] | None, trials: pd.DataFrame, source: object) -> dict[str, str]:
-    """Map each condition to its control, with the spelling of `trials`."""
-    conditions = trials["condition"].unique().tolist()
-    canonical_names = {name.casefold(): name for name in conditions} | {name: name for name in conditions}
-
-    def find_condition(name: str) -> str:
-        if canonical_name := canonical_names.get(name) or canonical_names.get(name.casefold()):
-            return canonical_name
-        raise InputError(f"{source}: control: there is no condition '{name}'. {format_suggestion(name, conditions)}")
-
-    if isinstance(setting, dict):
-        return {find_condition(condition): find_condition(control) for condition, control in setting.items()}
-    default_controls = [name for name in conditions if matches_header(name, CONTROL_ALIASES)]
-    if setting is None and len(default_controls) != 1:
-        if len(conditions) > 1 and (trials["prime"] != "").any():
-            log.warning("For priming effects, name one of %s as the `control`.", format_list(conditions, 40))
-        return {}
-    control = find_condition(default_controls[0] if setting is None else setting)
-    return {condition: control for condition in conditions if condition != control}
+def resolve_controls(setting: ControlSetting | None, trials: pd.DataFrame, source: object) -> dict[str, str]:
+    """Map each condition of an experiment to its control: by `setting`, or else by the conditions' names."""
+    if setting is not None:
+        return parse_controls(setting, trials, source)
+    controls = find_named_controls(trials, source)
+    conditions = trials["condition"].unique()
+    if not controls and len(conditions) > 1 and (trials["prime"] != "").any():
+        log.warning("For priming effects, name one of %s as the `control`.", format_list(conditions, 40))
+    return controls
 
 
 class _Contrast(NamedTuple):

@@ -7,14 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from scm.columns.codes import Codes
 from scm.columns.labels import merge_labels
-from scm.columns.strings import check_rows, find_role_column, read_strings
+from scm.columns.selection import ABSENT, Roles
+from scm.columns.stimuli import find_reference_column
+from scm.columns.strings import check_rows, read_strings
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.spec import TIMING_KEYS, ExperimentSpec
 from scm.experiment.timing import add_soa
 from scm.io.tables import Table
 from scm.lexicon.words import Lexicon
 from scm.models.base import Model
+from scm.remedies import format_column_setting, format_setting
 from scm.stimuli.conditions import check_pooled_conditions
 from scm.stimuli.lexicality import find_words
 from scm.stimuli.lists import check_trial_count, read_stimuli
@@ -36,17 +40,19 @@ def build_trials(
     tables: Sequence[Table], spec: ExperimentSpec, lexicon: Lexicon, model: Model
 ) -> tuple[pd.DataFrame, list[str]]:
     """The trials, and the names of their grouping columns."""
-    parts = [_build_list_trials(table, spec, lexicon, model) for table in tables]
+    codes = spec.create_codes()
+    parts = [_build_list_trials(table, spec, codes, lexicon, model) for table in tables]
     check_trial_count(sum(len(part.trials) for part in parts))
     copied_columns = pd.concat([part.copied_columns for part in parts], ignore_index=True)
     trials = pd.concat([copied_columns, pd.concat([part.trials for part in parts], ignore_index=True)], axis=1)
     by, source = parts[0].by + ["trial_type"] * ("reference" in parts[0].trials), format_list(t.source for t in tables)
+    codes.reject_unused(source)
     if len(parts) > 1:
         trials = trials.assign(**{name: merge_labels(trials[name].fillna("")) for name in ("condition", *by)})
     if (set_keys := [key for key in TIMING_KEYS if getattr(spec, key)]) and not (trials["prime"] != "").any():
         raise InputError(
             f"`{set_keys[0]}` is set, but {source} has no primes. Add `primes`, or name the "
-            f"column with `columns: {{prime: ...}}`. {format_suggestion('prime', tables[0].frame.columns)}"
+            f"column with {format_column_setting('prime')}. {format_suggestion('prime', tables[0].frame.columns)}"
         )
     unused_columns = dict.fromkeys(name for part in parts for name in part.unused_columns)
     cell_keys = ["condition", "lexicality", "soa", *by]
@@ -54,33 +60,37 @@ def build_trials(
     return trials, by
 
 
-def _build_list_trials(table: Table, spec: ExperimentSpec, lexicon: Lexicon, model: Model) -> _ListTrials:
+def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon: Lexicon, model: Model) -> _ListTrials:
     has_reference = spec.create_task().has_reference
-    trials, roles, prime_columns = read_stimuli(table, spec, lexicon, bool(spec.selection), allow_numbers=has_reference)
+    selection = spec.create_roles(**({"soa": spec.soa} if isinstance(spec.soa, str) else {}))
+    trials, table_targets, prime_columns = read_stimuli(
+        table, spec, selection, codes, lexicon, bool(spec.selection), allow_numbers=has_reference
+    )
+    roles = dict(selection.resolved_columns)
+    reference_column = _find_reference_column(table, spec, selection)
     rows, targets = trials["row"].to_numpy(), trials["target"].to_numpy(dtype=object)
     if spec.selection:
         nonword_groups = {
             group.group or str(number) for number, group in enumerate(spec.selection, 1) if group.nonwords
         }
-        is_word, lexicality_column = ~table.frame["group"].isin(nonword_groups).to_numpy()[rows], None
+        is_word = ~table.frame["group"].isin(nonword_groups).to_numpy()[rows]
     else:
-        is_word, lexicality_column = find_words(
-            table, rows, targets, spec.columns.lexicality, model.lexicon, report_unknown=not has_reference
-        )
-    codes, unique_targets = pd.factorize(targets)
+        label_table = replace(table, frame=table.frame.drop(columns=prime_columns))
+        is_word = find_words(label_table, selection, codes, table_targets, model.lexicon, not has_reference)[rows]
+    target_indices, unique_targets = pd.factorize(targets)
     trials["lexicality"] = np.array(["nonword", "word"], dtype=object)[is_word.astype(int)]
-    trials["zipf"] = model.lexicon.get_zipf(unique_targets)[codes]
-    if reference_column := _find_reference_column(table, spec):
+    trials["zipf"] = model.lexicon.get_zipf(unique_targets)[target_indices]
+    if reference_column:
         references = read_strings(table, reference_column, lexicon)
         check_rows(table, reference_column, references != "", "is empty")
         trials["reference"] = references[rows]
         trials["trial_type"] = np.where(references[rows] == targets, "same", "different")
     other_columns = table.frame.drop(columns=[roles["target"], *prime_columns, *filter(None, [roles.get("prime")])])
-    trials, soa_columns = add_soa(trials, replace(table, frame=other_columns), spec)
+    trials, soa_columns = add_soa(trials, replace(table, frame=other_columns), spec, selection, codes)
     rows = trials["row"].to_numpy()
 
     role_columns = {
-        "lexicality": lexicality_column,
+        "lexicality": selection.resolved_columns.get("lexicality"),
         "reference": reference_column,
         "soa": next(iter(soa_columns), None),
     }
@@ -111,12 +121,14 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, lexicon: Lexicon, mod
     return _ListTrials(trials[list(trial_columns)], copied_columns, by, unused_columns, condition_column)
 
 
-def _find_reference_column(table: Table, spec: ExperimentSpec) -> str | None:
-    column = find_role_column(table, "reference", spec.columns.reference)
-    if column and spec.task != "same_different":
+def _find_reference_column(table: Table, spec: ExperimentSpec, roles: Roles) -> str | None:
+    if spec.task == "same_different":
+        column = roles.find_column(table, "reference")
+    elif column := find_reference_column(table, roles, roles.resolved_columns["target"]):
         raise InputError(
-            f"{table.source} has references in '{column}', which lexical decision does not display. "
-            "Set `task: same_different`, or write `columns: {reference: none}` to ignore the column."
+            f"{table.source} has references in '{column}', which lexical decision does not display. Set "
+            f"{format_setting('task', 'same_different')}, or give {format_column_setting('reference', ABSENT)} to "
+            "ignore the column."
         )
     if not column and spec.task == "same_different":
         raise InputError(f"`task: same_different` needs a column `reference` in {table.source}.")

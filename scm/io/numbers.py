@@ -11,6 +11,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "undefined"
 
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _DIGIT_GROUP_SPACE = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(\D|$))")
+_INTEGER_AS_DECIMAL = re.compile(r"(-?\d+)[.,]0+")
 _GROUPED_NUMBER = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -19,6 +20,11 @@ _GROUPED_NUMBER = {
 
 def is_numeric_text(cell: str) -> bool:
     return bool(_PLAIN_NUMBER.fullmatch(cell.replace(",", "")))
+
+
+def strip_decimal_zeros(cell: str) -> str:
+    """Convert `7.0` to `7`. Some programs write integer labels as floats."""
+    return match[1] if (match := _INTEGER_AS_DECIMAL.fullmatch(cell)) else cell
 
 
 def parse_numbers(

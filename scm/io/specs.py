@@ -1,5 +1,6 @@
 """The base class of validated settings, and its error messages."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -104,4 +105,5 @@ _TYPE_NAME = re.compile(r"str|int|float|bool|constrained-\w+|.*\[.*\]|[A-Z]\w+Sp
 
 def resolve_spec_path(spec_directory: Path, path_text: str) -> Path:
     """Resolve `path_text` relative to `spec_directory`, accepting Windows path separators."""
-    return spec_directory / Path(path_text.replace("\\", "/")).expanduser()
+    # Path.expanduser raises RuntimeError for a name such as ~list.csv.
+    return spec_directory / os.path.expanduser(path_text.replace("\\", "/"))  # noqa: PTH111

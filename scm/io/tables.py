@@ -85,7 +85,11 @@ class Table:
         return np.array([parse(cell) for cell in distinct_cells], dtype=dtype)[codes]
 
     def parse_numbers(self, column: str, missing_ok: bool = False) -> np.ndarray:
-        cells = self.frame[column].tolist()
+        """Parse `column` as floats, with NaN for a missing value if `missing_ok`."""
+        return self.parse_cells(self.frame[column].tolist(), column, missing_ok)
+
+    def parse_cells(self, cells: Sequence[str], column: str, missing_ok: bool = False) -> np.ndarray:
+        """Parse `cells`, a preprocessed copy of `column`, as floats."""
         return parse_numbers(cells, lambda row_index: self.format_location(row_index, column), missing_ok, self.typed)
 
 

@@ -1,36 +1,66 @@
 """Accuracy of trials and of means."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from scm.columns.selection import Roles
+from scm.columns.codes import Codes
+from scm.columns.labels import is_explicit_lexicality, parse_lexicality
+from scm.columns.selection import ABSENT, Roles
 from scm.errors import InputError, format_list
+from scm.io.tables import Table
 from scm.observations import cells
-from scm.observations.formats.table import DataTable
+from scm.remedies import format_column_setting, format_setting
 
 _FRACTION_PATTERN = r"0?[.,]\d*[1-9]\d*"
+_INITIAL_CODES = ({"c": "correct", "e": "error"}, {"c": "correct", "i": "error"})
+_MAX_CODE_COUNT = 4
 
 
-def score_trials(table: DataTable, roles: Roles) -> np.ndarray | None:
-    """1, 0 or NaN for each trial: from a flag, or from the response and the correct response."""
-    if not (roles.is_named("response") or roles.is_named("correct_response")):
-        if role := _select_role(table, roles):
-            column = roles.require_column(table, role)
-            if not roles.is_named(role) and _has_response_keys(table, column, roles):
-                roles.resolved_columns["correct_response"] = roles.resolved_columns.pop(role)
-                return _compare_responses(table, roles.require_column(table, "response"), column)
-            flags = cells.parse_flags(table, column, role)
-            return flags if role == "correct" else 1 - flags
-        has_response_columns = all(roles.list_candidates(table, role) for role in ("response", "correct_response"))
-        if roles.is_declared_absent("correct") or not has_response_columns:
-            return None
-    return _compare_responses(table, *(roles.require_column(table, role) for role in ("response", "correct_response")))
+def confirm_accuracy_column(table: Table, roles: Roles, codes: Codes) -> None:
+    """Select a column with a header such as `Score` for accuracy, if no other has it and its values are codes."""
+    if list_accuracy_columns(table, roles) or all(
+        roles.list_candidates(table, r) for r in ("response", "correct_response")
+    ):
+        return
+    for column in roles.list_tentative_columns(table, "correct"):
+        labels = _count_labels(table, column)
+        if codes.has_role("correct") or len(labels) <= _MAX_CODE_COUNT:
+            roles.assign_column("correct", column)
+            return
 
 
-def read_mean_accuracy(table: DataTable, roles: Roles) -> np.ndarray | None:
-    """The proportion correct of each mean. A column of proportions takes precedence over one of flags."""
+def score_trials(
+    table: Table, roles: Roles, codes: Codes, find_words: Callable[[], np.ndarray] | None = None
+) -> np.ndarray | None:
+    """Return 1, 0 or NaN for each trial, or None if the table does not record accuracy.
+
+    The source is a flag, or else the response with the correct response, or else a response of word or nonword with
+    the lexicality that `find_words` returns.
+    """
+    uses_responses = any(roles.is_named(role) or codes.has_role(role) for role in ("response", "correct_response"))
+    if not uses_responses and (role := _select_role(table, roles)):
+        column = roles.require_column(table, role)
+        if roles.is_named(role) or codes.has_role(role) or not _has_response_keys(table, column, roles):
+            return _read_flags(table, column, role, codes)
+        roles.resolved_columns["correct_response"] = roles.resolved_columns.pop(role)
+        return _compare_responses(table, roles.require_column(table, "response"), column, codes)
+    if not uses_responses and (roles.is_declared_absent("correct") or not roles.list_candidates(table, "response")):
+        return None
+    if find_words and not roles.list_candidates(table, "correct_response"):
+        scores = _compare_with_lexicality(table, roles, codes, find_words)
+        if scores is not None or not uses_responses:
+            return scores
+    if not (uses_responses or roles.list_candidates(table, "correct_response")):
+        return None
+    response_column = roles.require_column(table, "response")
+    return _compare_responses(table, response_column, roles.require_column(table, "correct_response"), codes)
+
+
+def read_mean_accuracy(table: Table, roles: Roles) -> np.ndarray | None:
+    """Return the proportion correct of each mean. A column of proportions takes precedence over one of flags."""
     if not (role := _select_role(table, roles)):
         return None
     candidates = roles.list_candidates(table, role)
@@ -41,33 +71,109 @@ def read_mean_accuracy(table: DataTable, roles: Roles) -> np.ndarray | None:
     return proportions if role == "correct" else 1 - proportions
 
 
-def list_accuracy_columns(table: DataTable, roles: Roles) -> list[str]:
+def list_accuracy_columns(table: Table, roles: Roles) -> list[str]:
+    """List the candidates for the roles `correct` and `error`."""
     return [column for role in ("correct", "error") for column in roles.list_candidates(table, role)]
 
 
-def has_fractions(table: DataTable, column: str) -> bool:
+def has_fractions(table: Table, column: str) -> bool:
+    """Return whether `column` has a value between 0 and 1, as the accuracy of a single trial cannot."""
     return bool(pd.Series(table.frame[column].unique(), dtype=object).str.fullmatch(_FRACTION_PATTERN).any())
 
 
-def _select_role(table: DataTable, roles: Roles) -> str | None:
-    named = (role for role in ("error", "correct") if roles.is_named(role))
-    return next(named, None) or next((r for r in ("correct", "error") if roles.list_candidates(table, r)), None)
+def suggest_accuracy_codes(table: Table, column: str) -> dict[str, str]:
+    """Return codes for `column` under the assumption that most responses are correct."""
+    labels = _count_labels(table, column).index
+    return {label: "error" if index else "correct" for index, label in enumerate(labels)}
 
 
-def _has_response_keys(table: DataTable, column: str, roles: Roles) -> bool:
+def suggest_response_codes(responses: np.ndarray, answers: np.ndarray) -> dict[str, str]:
+    """Return, for each response key, the one of `answers` that it most often accompanies."""
+    pairs = pd.DataFrame({"response": responses, "answer": answers})
+    counts = pairs[(pairs != "").all(axis=1)].value_counts().reset_index()
+    most_frequent = counts.drop_duplicates("response").head(_MAX_CODE_COUNT)
+    return dict(zip(most_frequent["response"], most_frequent["answer"], strict=True))
+
+
+def _count_labels(table: Table, column: str) -> pd.Series:
+    """The frequency of each non-missing cell in lower case, the most frequent first."""
+    labels = pd.Series(table.map_cells(column, cells.parse_key))
+    return labels[labels != ""].value_counts()
+
+
+def _select_role(table: Table, roles: Roles) -> str | None:
+    named_roles = [role for role in ("error", "correct") if roles.is_named(role)]
+    matched_roles = [role for role in ("correct", "error") if roles.list_candidates(table, role)]
+    return next(iter(named_roles or matched_roles), None)
+
+
+def _read_flags(table: Table, column: str, role: str, codes: Codes) -> np.ndarray:
+    labels = _count_labels(table, column)
+    for initials in () if codes.has_role(role) else _INITIAL_CODES:
+        if set(labels.index) <= set(initials) and labels.index[:1].tolist() == ["c"]:
+            codes = Codes({role: initials}, [role])
+    flags = table.map_cells(column, lambda cell: cells.parse_flag(codes.translate_cell(role, cell), role), float)
+    if np.isinf(flags).any():
+        index = int(np.isinf(flags).argmax())
+        if len(labels) <= _MAX_CODE_COUNT:
+            setting = format_setting("codes", {role: suggest_accuracy_codes(table, column)})
+            remedy = f"Give {setting} if the most frequent value means a correct response."
+        else:
+            remedy = f"Give each value's meaning with {format_setting('codes', {role: {'CELL': 'MEANING'}})}."
+        raise InputError(
+            f"{table.format_location(index, column)}: '{table.frame[column].iloc[index]}' is neither 1 nor 0, true "
+            f"nor false. {remedy} If another column has the accuracy, name it with {format_column_setting(role)}."
+        )
+    return flags if role == "correct" else 1 - flags
+
+
+def _has_response_keys(table: Table, column: str, roles: Roles) -> bool:
     """Whether `column` holds response keys (such as y and n) rather than accuracy flags."""
-    keys = set(map(cells.parse_key, table.frame[column].unique())) - {""}
-    responses = (set(map(cells.parse_key, table.frame[c].unique())) for c in roles.list_candidates(table, "response"))
-    return not keys <= {"0", "1", "true", "false"} and any(keys <= pressed_keys for pressed_keys in responses)
+    keys = set(_count_labels(table, column).index)
+    if keys <= {"0", "1", "true", "false"}:
+        return False
+    return any(keys <= set(_count_labels(table, name).index) for name in roles.list_candidates(table, "response"))
 
 
-def _compare_responses(table: DataTable, response_column: str, key_column: str) -> np.ndarray:
-    """A trial without a response is an error."""
-    responses, keys = (table.map_cells(column, cells.parse_key) for column in (response_column, key_column))
-    if (pressed_keys := set(responses) - {""}) and len(set(keys) - {""}) > 0 and pressed_keys.isdisjoint(keys):
+def _read_keys(table: Table, column: str, role: str, codes: Codes) -> np.ndarray:
+    return table.map_cells(column, lambda cell: codes.translate_cell(role, cells.parse_key(cell)).casefold())
+
+
+def _compare_responses(table: Table, response_column: str, key_column: str, codes: Codes) -> np.ndarray:
+    """No response is an error, unless the task is go/no-go: it has one key, and none for the no-go trials."""
+    responses = _read_keys(table, response_column, "response", codes)
+    keys = _read_keys(table, key_column, "correct_response", codes)
+    pressed_keys = set(responses) - {""}
+    expected_keys = set(keys) - {""}
+    if pressed_keys and expected_keys and pressed_keys.isdisjoint(expected_keys):
+        setting = format_setting("codes", {"response": suggest_response_codes(responses, keys)})
         raise InputError(
             f"{table.source}: no value of {response_column} ({format_list(sorted(pressed_keys), 4)}) occurs in "
-            f"{key_column} ({format_list(sorted(set(keys) - {''}), 4)}). Name the columns with --column "
-            "response=NAME and correct_response=NAME, or give correct=none."
+            f"{key_column} ({format_list(sorted(expected_keys), 4)}). Give {setting} if most responses are correct. "
+            f"If these are the wrong columns, name others with "
+            f"{format_setting('columns', {'response': 'NAME', 'correct_response': 'NAME'})}."
         )
-    return np.where(keys == "", np.nan, responses == keys)
+    is_go_no_go = len(pressed_keys | expected_keys) == 1
+    return np.where((keys == "") & (not is_go_no_go), np.nan, responses == keys)
+
+
+def _compare_with_lexicality(
+    table: Table, roles: Roles, codes: Codes, find_words: Callable[[], np.ndarray]
+) -> np.ndarray | None:
+    """Score responses that are logged or coded as word and nonword; None for any other responses."""
+    column = roles.require_column(table, "response")
+    responses = _read_keys(table, column, "response", codes)
+    labels = set(responses) - {""}
+    if not all(map(is_explicit_lexicality, labels)):
+        if codes.has_role("response"):
+            uncoded = format_list(sorted(label for label in labels if not is_explicit_lexicality(label)))
+            raise InputError(
+                f"{table.source} has no column for correct_response, so each response must mean word or nonword, but "
+                f"'{column}' has {uncoded}. Add these to {format_setting('codes')}, or give "
+                f"{format_column_setting('correct', ABSENT)} in place of it."
+            )
+        del roles.resolved_columns["response"]
+        return None
+    is_go_no_go = len(labels) == 1
+    says_word = np.array([bool(parse_lexicality(response)) for response in responses])
+    return ((says_word == find_words()) & (is_go_no_go | (responses != ""))).astype(float)

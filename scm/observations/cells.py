@@ -7,22 +7,21 @@ from collections.abc import Callable
 import numpy as np
 
 from scm.errors import InputError
-from scm.io.numbers import MISSING, parse_numbers
+from scm.io.numbers import MISSING, strip_decimal_zeros
 from scm.io.tables import Table
 from scm.letters.labels import parse_label
+from scm.remedies import format_setting
 
 _TRUE_STRINGS = ("1", "true", "t", "yes", "y", "wahr", "vrai", "waar", "verdadero")
 _FALSE_STRINGS = ("0", "false", "f", "no", "n", "falsch", "faux", "onwaar", "falso")
 _BOOLEANS = dict.fromkeys(_TRUE_STRINGS, 1.0) | dict.fromkeys(_FALSE_STRINGS, 0.0) | dict.fromkeys(MISSING, np.nan)
-_ACCURACY_FLAGS = _BOOLEANS | {"correct": 1.0} | dict.fromkeys(("incorrect", "wrong", "error", "timeout"), 0.0)
-_INTEGER_AS_DECIMAL = re.compile(r"(-?\d+)[.,]0+")
+_ACCURACY_FLAGS = (
+    _BOOLEANS
+    | dict.fromkeys(("correct", "right", "hit", "ok"), 1.0)
+    | dict.fromkeys(("incorrect", "wrong", "error", "miss", "timeout"), 0.0)
+)
 _LIST_PATTERN = re.compile(r"\[\s*'?([^\[\],']+)'?(, .*)?\]")  # PsychoPy's list of all keys; the first is used
 _HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-
-
-def strip_decimal_zeros(cell: str) -> str:
-    """Convert `7.0` to `7`. Some programs write digit labels as floats."""
-    return match[1] if (match := _INTEGER_AS_DECIMAL.fullmatch(cell)) else cell
 
 
 def strip_html(cell: str) -> str:
@@ -41,7 +40,7 @@ def _unwrap_list(cell: str) -> str:
 def parse_measurements(table: Table, column: str, preprocess_cell: Callable[[str], str] = str) -> np.ndarray:
     """Floats, with NaN for a missing value, which the English Lexicon Project writes as `#`."""
     cells = ["" if cell == "#" else preprocess_cell(_unwrap_list(cell)) for cell in table.frame[column].tolist()]
-    return parse_numbers(cells, lambda position: table.format_location(position, column), True, table.typed)
+    return table.parse_cells(cells, column, missing_ok=True)
 
 
 def parse_flag(cell: str, role: str) -> float:
@@ -59,9 +58,8 @@ def parse_flags(table: Table, column: str, role: str) -> np.ndarray:
         position = int(np.isinf(values).argmax())
         cell = table.frame[column].iloc[position]
         raise InputError(
-            f"{table.format_location(position, column)}: '{cell}' is neither 1 nor 0, true nor false. Leave such "
-            f"rows out with --exclude {column}={cell}, name another column with --column {role}=NAME, or give "
-            f"{role}=none."
+            f"{table.format_location(position, column)}: '{cell}' is neither 1 nor 0, true nor false. "
+            f"Give each value's meaning with {format_setting('codes', {role: {'CELL': 'MEANING'}})}."
         )
     return values
 

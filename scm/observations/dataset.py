@@ -32,6 +32,7 @@ class Observations:
     inputs: list[Path]
     columns: dict[str, str]  # the file's column for each role
     has_accuracy: bool  # otherwise `correct` is 1 by assumption
+    reading: pd.DataFrame  # how each column and code was read; see `scm.observations.reading`
     row_numbers: Sequence[int] = ()  # the source row number of each of `rows`, for error messages
 
     @property
@@ -46,6 +47,10 @@ class Observations:
     @property
     def participant_count(self) -> int:
         return self.measured_rows["participant"].nunique() if "participant" in self.rows else 0
+
+    def select_keys(self, keys: list[str]) -> Self:
+        """Return a copy without the labels that are not in `keys`."""
+        return replace(self, rows=self.rows.drop(columns=[key for key in self.keys if key not in keys]), keys=keys)
 
     def aggregate(self, keys: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each combination of `keys`, sorted: with rt, rt_sd, n and accuracy, or the effect or rank.

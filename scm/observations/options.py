@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from scm.columns.codes import CodeSettings
 from scm.errors import InputError
 from scm.io.specs import OneOrMore, Spec
+from scm.observations.time_units import TimeUnit
+from scm.remedies import format_setting
 
 PositiveFloat = Annotated[float, Field(gt=0)]
 
@@ -18,6 +21,7 @@ class ObservationSpec(Spec):
     """docs/data.md describes each field, under the name of its command-line option."""
 
     columns: dict[str, str] = Field(default_factory=dict)
+    codes: CodeSettings = Field(default_factory=dict)
     sheet: str | None = None
     item_table: Path | None = None
     keep: dict[str, OneOrMore[Any]] = Field(default_factory=dict)
@@ -28,7 +32,7 @@ class ObservationSpec(Spec):
     min_accuracy: Annotated[float, Field(gt=0, le=1)] | None = None
     min_rt: PositiveFloat | None = None
     max_rt: PositiveFloat | None = None
-    rt_unit: Literal["ms", "s"] | None = None
+    rt_unit: TimeUnit | None = None
     outlier_sd: Annotated[float, Field(ge=0)] = 2.5
 
     @model_validator(mode="after")
@@ -43,8 +47,7 @@ class ObservationSpec(Spec):
     def reject_options(self, names: Iterable[str], reason: str) -> None:
         """Raise InputError if any of `names` is specified, so that no option is silently ignored."""
         if specified := self.list_specified(names):
-            option = "predictor" if specified[0] == "predictors" else specified[0].replace("_", "-")
-            raise InputError(f"--{option} does not apply: {reason}.")
+            raise InputError(f"{format_setting(specified[0])} does not apply: {reason}.")
 
     def to_record(self) -> dict[str, Any]:
         """The reading options for run.json, which lists input files separately and without their directories."""

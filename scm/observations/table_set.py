@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scm.columns.codes import Codes
 from scm.columns.selection import Roles, is_blank_column
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.layout import format_cell
+from scm.io.numbers import strip_decimal_zeros
 from scm.io.tables import TableSource
-from scm.observations import cells
 from scm.observations.cleaning import CleaningLog
+from scm.observations.combined import CombinedTable, combine_tables
 from scm.observations.formats.table import DataTable
 from scm.observations.options import ObservationSpec
 from scm.observations.practice import find_practice_markers
 from scm.observations.sources import is_directory, load_sources
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ class TableSet:
 
     def __init__(self, source: TableSource, roles: Roles, options: ObservationSpec) -> None:
         self.roles, self.options, self.is_directory = roles, options, is_directory(source)
+        self.codes = Codes(options.codes, roles.valid_roles)
         self.tables, self.inputs, self._files_without_trials = load_sources(source, roles.list_headers(), options)
         self.source = str(source) if self.inputs else self.tables[0].source
         self._largest_table = max(self.tables, key=lambda table: table.frame.size)
@@ -53,7 +57,7 @@ class TableSet:
         if self.options.keep_practice or self.roles.is_declared_absent("practice"):
             return
         self.require_role("practice", is_optional=True)
-        markers = [find_practice_markers(table, self.roles) for table in self.tables]
+        markers = [find_practice_markers(self._translate_practice(table), self.roles) for table in self.tables]
         names = sorted({name for entries in markers for name in pd.unique(entries)} - {""})
         self._remove_masked_rows(f"Practice ({format_list(names, 3)})", [entries != "" for entries in markers])
 
@@ -80,9 +84,15 @@ class TableSet:
             masks = [np.full(len(table.frame), flag) for table, flag in zip(self.tables, is_role_missing, strict=True)]
             self._remove_masked_rows(f"In files without {alternatives[0]}", masks)
 
-    def report_files_without_trials(self) -> None:
+    def combine_tables(self) -> CombinedTable:
+        """Return the remaining rows as one table, and name the files that contribute none."""
         if names := sorted(self._files_without_trials):
             log.warning("%s: files without trials are left out: %s.", self.source, format_list(names, len(names)))
+        return combine_tables(self.tables, self.roles, self.source)
+
+    def _translate_practice(self, table: DataTable) -> DataTable:
+        column = self.roles.find_column(table, "practice") if self.codes.has_role("practice") else None
+        return self.codes.translate_column(table, "practice", column) if column else table
 
     def _has_values(self, table: DataTable, role: str) -> bool:
         return any(not is_blank_column(table, column, role) for column in self.roles.list_candidates(table, role))
@@ -103,11 +113,11 @@ class TableSet:
         if all(entries is None for entries in columns):
             self._largest_table.get_column(column)  # raises, with the nearest name
         existing_values = {cell for entries in columns if entries is not None for cell in pd.unique(entries)}
-        selected = [cells.strip_decimal_zeros(format_cell(value)) for value in values]
+        selected = [strip_decimal_zeros(format_cell(value)) for value in values]
         for value in selected:
             if value not in existing_values:
                 hint = format_suggestion(value, sorted(existing_values))
-                raise InputError(f"--{option}: no row of {self.source} has {column}={value}. {hint}")
+                raise InputError(f"{format_setting(option)}: no row of {self.source} has {column}={value}. {hint}")
         return [
             np.zeros(len(table.frame), bool) if entries is None else pd.Index(entries, dtype=object).isin(selected)
             for table, entries in zip(self.tables, columns, strict=True)
@@ -119,4 +129,4 @@ class TableSet:
         column = column or next(iter(self.roles.list_candidates(table, name.lower())), None)
         if name.lower() == "participant" and self.is_directory and not self._has_values(table, "participant"):
             return np.full(len(table.frame), Path(table.source).stem, object)
-        return None if column is None else table.map_cells(column, cells.strip_decimal_zeros)
+        return None if column is None else table.map_cells(column, strip_decimal_zeros)

@@ -7,12 +7,18 @@ import numpy as np
 import pandas as pd
 
 from scm import limits
-from scm.columns.strings import check_rows, find_role_column, read_labels, read_primes, read_targets
+from scm.columns.codes import Codes
+from scm.columns.conditions import find_condition_column
+from scm.columns.roles import is_role_header
+from scm.columns.selection import ABSENT, Roles
+from scm.columns.stimuli import check_target_column, find_prime_column
+from scm.columns.strings import check_rows, read_labels, read_primes, read_targets
 from scm.errors import InputError, format_list
 from scm.io.numbers import is_numeric_text
 from scm.io.tables import Table
 from scm.lexicon.words import Lexicon
-from scm.stimuli.conditions import check_blank_primes, check_unused_condition_column, find_condition_column
+from scm.remedies import format_column_setting
+from scm.stimuli.conditions import check_blank_primes, check_unused_condition_column
 from scm.stimuli.primes import Item, PrimeMaker, PrimeTypes, has_letter_positions
 from scm.stimuli.spec import ListSpec
 from scm.stimuli.wide import find_prime_columns
@@ -22,21 +28,31 @@ log = logging.getLogger(__name__)
 
 class Stimuli(NamedTuple):
     trials: pd.DataFrame  # `row` (the index in the table), `target`, `prime` and `condition`
-    roles: dict[str, str]  # the table's column for each role
+    targets: np.ndarray  # for each row of the table
     prime_columns: list[str]  # empty unless the list is wide
 
 
 def read_stimuli(
-    table: Table, spec: ListSpec, lexicon: Lexicon, is_drawn: bool = False, allow_numbers: bool = False
+    table: Table,
+    spec: ListSpec,
+    roles: Roles,
+    codes: Codes,
+    lexicon: Lexicon,
+    is_drawn: bool = False,
+    allow_numbers: bool = False,
 ) -> Stimuli:
-    """`is_drawn` marks the output of `draw_stimuli`, whose columns after `target` and `group` are all primes."""
-    target_column = _find_target_column(table, spec)
+    """Read a list of any shape. The columns that are used are recorded in `roles`.
+
+    `is_drawn` marks the output of `draw_stimuli`, whose columns after `target` and `group` are all primes.
+    """
+    target_column = _find_target_column(table, roles)
     targets = read_targets(table, target_column, lexicon)
     check_rows(table, target_column, targets != "", "has no target")
     is_text = [allow_numbers or string.isalpha() or not is_numeric_text(string) for string in targets.tolist()]
     check_rows(table, target_column, is_text, "is a number, not a letter string")
+    check_target_column(table, roles, target_column, allow_numbers)
 
-    prime_column = None if spec.columns.primes or is_drawn else find_role_column(table, "prime", spec.columns.prime)
+    prime_column = None if spec.columns.primes or is_drawn else _find_prime_column(table, roles, target_column)
     if is_drawn:
         prime_columns = [name for name in table.frame.columns if name not in ("target", "group")]
     else:
@@ -47,7 +63,7 @@ def read_stimuli(
                 "so leave out `primes`."
             )
     if not (prime_columns or spec.primes):
-        return _read_long_list(table, spec, lexicon, target_column, prime_column, targets)
+        return _read_long_list(table, spec, roles, codes, lexicon, targets)
     prime_types = prime_columns or list(spec.primes)
     check_trial_count(len(targets) * len(prime_types))
     check_unused_condition_column(table, spec, prime_types)
@@ -56,35 +72,50 @@ def read_stimuli(
         _check_empty_cells(table, primes, is_drawn)
     else:
         primes = _generate_primes(targets, spec.primes, spec.create_prime_maker(lexicon))
-    return Stimuli(_stack_primes(targets, primes), {"target": target_column}, prime_columns)
+    roles.resolved_columns.pop("prime", None)  # in a wide list, it is one of `prime_columns`
+    return Stimuli(_stack_primes(targets, primes), targets, prime_columns)
 
 
-def _find_target_column(table: Table, spec: ListSpec) -> str:
-    if column := find_role_column(table, "target", spec.columns.target):
+def _find_target_column(table: Table, roles: Roles) -> str:
+    if column := roles.find_column(table, "target"):
         return column
     raise InputError(
         f"{table.source} has no column 'target' in its header ({format_list(table.frame.columns)}). "
-        "Add a header, or name the column with `columns: {target: ...}`."
+        f"Add a header, or name the column with {format_column_setting('target')}."
     )
+
+
+def _find_prime_column(table: Table, roles: Roles, target_column: str) -> str | None:
+    column = find_prime_column(table, roles, target_column)
+    label_columns = [name for role, name in roles.rejections if role == "prime"]
+    if column is None and label_columns:
+        labels = format_list(table.frame[label_columns[0]].unique(), 4)
+        raise InputError(
+            f"{table.source}: the column '{label_columns[0]}' holds conditions ({labels}), so the list has no primes "
+            f"to simulate. Name their column with {format_column_setting('prime')}, or give "
+            f"{format_column_setting('prime', ABSENT)} to run the targets without them."
+        )
+    return column
 
 
 def _read_long_list(
-    table: Table, spec: ListSpec, lexicon: Lexicon, target_column: str, prime_column: str | None, targets: np.ndarray
+    table: Table, spec: ListSpec, roles: Roles, codes: Codes, lexicon: Lexicon, targets: np.ndarray
 ) -> Stimuli:
+    prime_column = roles.resolved_columns.get("prime")
     primes = (
         read_primes(table, prime_column, targets, lexicon) if prime_column else np.full(len(targets), "", dtype=object)
     )
-    candidates = [name for name in table.frame.columns if name not in (target_column, prime_column)]
-    condition_column = find_condition_column(table, spec, candidates, bool(prime_column))
+    condition_column = find_condition_column(table, roles, bool(prime_column), spec.get_control_names(), spec.by)
     if condition_column:
-        conditions = read_labels(table, condition_column)
+        if not (spec.columns.condition or is_role_header(condition_column, "condition")):
+            log.warning("%s: the conditions are taken from '%s'.", table.source, condition_column)
+        conditions = read_labels(codes.translate_column(table, "condition", condition_column), condition_column)
     else:
         conditions = np.where(primes == "", "unprimed", "primed").astype(object)
     trials = pd.DataFrame({"row": np.arange(len(targets)), "target": targets, "prime": primes, "condition": conditions})
     if prime_column or not spec.columns.prime:  # `prime: none` declares an unprimed list
         check_blank_primes(table, trials, prime_column, condition_column)
-    roles = {"target": target_column, "prime": prime_column, "condition": condition_column}
-    return Stimuli(trials, {role: name for role, name in roles.items() if name}, [])
+    return Stimuli(trials, targets, [])
 
 
 def _check_empty_cells(table: Table, primes: dict[str, np.ndarray], is_drawn: bool) -> None:

@@ -4,11 +4,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from scm.columns.codes import Codes, CodeSettings
+from scm.columns.selection import ABSENT, Roles
 from scm.io.specs import OneOrMore, Spec
 from scm.lexicon.words import Lexicon
 from scm.stimuli.primes import PrimeMaker, PrimeTypes
 
-NO_COLUMN = "none"
+_LIST_ROLES = (
+    *("target", "prime", "reference", "condition", "lexicality", "correct_response"),
+    *("soa", "prime_duration", "prime_frames", "mask", "blank", "sandwich"),
+)
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
@@ -33,12 +38,13 @@ class ColumnsSpec(Spec):
 
     def has_name(self, role: str) -> bool:
         name = getattr(self, role)
-        return isinstance(name, str) and name.lower() != NO_COLUMN
+        return isinstance(name, str) and name.lower() != ABSENT
 
 
 class ListSpec(Spec):
     sheet: str | None = None
     columns: ColumnsSpec = Field(default_factory=ColumnsSpec)
+    codes: CodeSettings = Field(default_factory=dict)
     primes: PrimeTypes = Field(default_factory=dict)
     keep_consonant_vowel: bool = False
     allow_word_primes: bool = False
@@ -53,6 +59,14 @@ class ListSpec(Spec):
         if self.columns.primes and (self.columns.has_name("prime") or self.columns.has_name("condition")):
             raise ValueError("columns: `primes` is for a wide list, `prime` and `condition` for a long one.")
         return self
+
+    def create_roles(self, **named_columns: str) -> Roles:
+        """Return the column selection for one list. `named_columns` are added to the `columns` setting."""
+        return Roles(_LIST_ROLES, self.columns.model_dump(exclude={"primes"}, exclude_none=True) | named_columns)
+
+    def create_codes(self) -> Codes:
+        """Return the meanings that the `codes` setting gives to the lists' cells."""
+        return Codes(self.codes, ("lexicality", "condition", "soa", "prime_duration"))
 
     def create_prime_maker(self, lexicon: Lexicon) -> PrimeMaker:
         return PrimeMaker(lexicon, self.seed, self.keep_consonant_vowel, self.allow_word_primes)

@@ -6,13 +6,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from scm.columns.labels import parse_lexicality
+from scm.columns.labels import CONTROL_LABELS, parse_lexicality
 from scm.columns.roles import is_role_header, is_tentative_header
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
 from scm.io.numbers import is_numeric_text
 from scm.io.tables import Table
-from scm.stimuli.conditions import CONTROL_ALIASES
+from scm.remedies import format_setting
 from scm.stimuli.spec import ListSpec
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,6 @@ _SAMPLE_ROW_COUNT = 500
 _MIN_SIMILAR_COLUMNS = 3  # two could be a lemma column and a pronunciation column
 _MIN_SHARED_FRACTION = 0.55  # the mean proportion at which a column resembles the targets
 _NON_LETTER = r"[\d\s_./]"
-_HINT = "To choose, write `columns: {primes: [...]}`, with [] for none."
 
 
 def find_prime_columns(
@@ -33,7 +32,7 @@ def find_prime_columns(
     sample, targets = table.frame.head(_SAMPLE_ROW_COUNT), targets[:_SAMPLE_ROW_COUNT]
     if prime_column and (spec.columns.prime or any(_is_condition_column(sample[name]) for name in sample)):
         return []
-    controls = [*spec.get_control_names(), *CONTROL_ALIASES]
+    controls = [*spec.get_control_names(), *CONTROL_LABELS]
     excluded_names = [target_column, *spec.by, *spec.columns.get_names()]
     candidates = [
         name
@@ -61,12 +60,20 @@ def find_prime_columns(
         suffix = f", and not {format_list(skipped_columns)}" * bool(skipped_columns)
         if not spec.primes:
             log.warning(
-                "%s: took the columns %s for primes%s. %s", table.source, format_list(columns, 40), suffix, _HINT
+                "%s: took the columns %s for primes%s. %s",
+                table.source,
+                format_list(columns, 40),
+                suffix,
+                _format_hint(),
             )
         return columns
     if (similar_columns and not spec.primes) or any("prime" in name.lower() for name in columns):
-        raise InputError(f"{table.source}: {format_list(columns, 40)} may or may not hold primes. {_HINT}")
+        raise InputError(f"{table.source}: {format_list(columns, 40)} may or may not hold primes. {_format_hint()}")
     return []
+
+
+def _format_hint() -> str:
+    return f"To choose, give {format_setting('columns', {'primes': ['NAME']})}, with [] for none."
 
 
 def _is_condition_column(cells: pd.Series) -> bool:

@@ -87,7 +87,7 @@ def test_contradicting_columns_and_settings_are_rejected(columns, settings, mess
     [({"target": ["storm"]}, {"primes": PRIME_TYPES}), ({"target": ["storm"], "control": ["julep"]}, {})],
 )
 def test_a_reference_column_is_not_ignored_in_any_list_shape(columns, settings):
-    with pytest.raises(InputError, match="task: same_different"):
+    with pytest.raises(InputError, match='task="same_different"'):
         load_trials(columns | {"reference": ["brick"]}, **settings)
     trials = load_trials(columns | {"reference": ["brick"]}, task="same_different", **settings)
     assert set(trials["trial_type"]) == {"different"}
@@ -177,7 +177,7 @@ def test_generated_primes_do_not_override_list_columns(caplog):
     with pytest.raises(InputError, match="assigns conditions in 'condition'"):
         load_trials("target,condition\nstorm,identity\nbrick,unrelated", primes=PRIME_TYPES)
     assert len(load_trials("target,lemma,condition\nstorms,storm,low\nbricks,brick,high", primes=PRIME_TYPES)) == 4
-    assert "add `by: condition`" in caplog.text
+    assert 'add `by="condition"`' in caplog.text
 
 
 def test_wide_primes_with_digits_are_found_and_identifiers_are_not():

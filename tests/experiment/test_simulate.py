@@ -189,7 +189,7 @@ def test_the_python_call_takes_a_dataframe(run_simulate):
         (LONG_LIST + ",abc,related\n", SPEC, "row 8, column 'target' has no target"),
         (LONG_LIST + "sing,#NAME?,related\n", SPEC, "row 8, column 'prime': '#NAME?' is a spreadsheet's error"),
         (LONG_LIST + "a" * 49 + ",b,related\n", SPEC, "limit of 48 letters"),
-        ("target,prime,soa\njudge,jugde,0.05\n", SPEC, "row 2, column 'soa'"),
+        ("target,prime,soa\njudge,jugde,20000\n", SPEC, "row 2, column 'soa'"),
         ("target,lemma\njudges,judge\n", SPEC, "may or may not hold primes"),
         (LONG_LIST + 'sing,"sign\nsong",related\n', SPEC, "holds a line break"),
         ("judge\nchair\n", SPEC, "no column 'target'"),
@@ -219,8 +219,8 @@ def test_two_columns_of_primes_are_a_wide_list(write, header):
 
 
 def test_label_word_is_not_parsed_as_header(write):
-    stimuli = write("list.csv", "Item,Lexicality\njudge,word\nblorg,nonword\nchair,word\n")
-    with pytest.raises(scm.InputError, match=r"no column 'target' in its header \(Item"):
+    stimuli = write("list.csv", "Entry,Lexicality\njudge,word\nblorg,nonword\nchair,word\n")
+    with pytest.raises(scm.InputError, match=r"no column 'target' in its header \(Entry"):
         scm.simulate(stimuli=stimuli)
 
 

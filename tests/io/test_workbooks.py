@@ -46,7 +46,7 @@ def test_a_hidden_sheet_is_read_only_when_named(sheet, load_trials):
     sheet.parent.active = 1
     assert len(load_trials(sheet)) == 4
     assert load_trials(sheet, sheet_name="old")["target"].tolist() == ["plant"]
-    sheet["A1"] = "item"
+    sheet["A1"] = "entry"
     with pytest.raises(InputError, match="no column 'target'"):
         load_trials(sheet)
 

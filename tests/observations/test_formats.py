@@ -331,7 +331,10 @@ def test_real_eprime_export_is_parsed(reference):
     path, columns = reference / "user-files/eprime_export.txt", {"target": "Procedure[Block]"}
     with pytest.raises(InputError, match=r"rt could be any of the columns TestButton2\.RT"):
         read_observations(path, {"columns": columns})
-    observations = read_observations(path, {"columns": columns | {"rt": "Crave.RT"}, "keep_errors": True})
+    options = {"columns": columns | {"rt": "Crave.RT"}, "keep_errors": True}
+    with pytest.raises(InputError, match="only 25% of the responses are correct"):  # a rating has no correct response
+        read_observations(path, options)
+    observations = read_observations(path, options | {"codes": {"correct": "1:correct,0:error"}})
     assert {"rt": "Crave.RT", "participant": "Subject", "correct": "Crave.ACC"}.items() <= observations.columns.items()
     assert observations.rows.loc[0, ["participant", "rt", "correct"]].tolist() == ["PILOT", 9469, 0]
     assert observations.cleaning.set_index("step")["removed"]["No time"] > 0

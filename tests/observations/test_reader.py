@@ -37,9 +37,9 @@ def test_filtered_rows_are_not_parsed(read_text):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"keep": {"stage": "mian"}}, "--keep: no row .* has stage=mian. Did you mean 'main'"),
+        ({"keep": {"stage": "mian"}}, "`keep`: no row .* has stage=mian. Did you mean 'main'"),
         ({"exclude": {"stag": "main"}}, "no column 'stag'. Did you mean 'stage'"),
-        ({"item_table": "items.csv"}, "--item-table does not apply"),
+        ({"item_table": "items.csv"}, "`item_table` does not apply"),
         ({"min_accuracy": 80}, "min_accuracy: should be less than or equal to 1"),
         (VALID_ROWS | {"columns": {"rt": "time"}}, "no column 'time'"),
         (VALID_ROWS | {"columns": {"response": "target"}}, "no column for target"),
@@ -55,8 +55,8 @@ def test_time_unit_is_inferred_for_each_participant(read_text):
 
 
 def test_small_integer_times_are_read_as_ms(read_text):
-    text = "subject,target,rt\n1,judge,12\n1,table,20\n2,judge,600\n"
-    assert read_text(text).rows["rt"].tolist() == [12, 20, 600]
+    text = "subject,target,rt\n1,judge,12\n1,table,20\n2,judge,600\n2,table,610\n2,horse,620\n"
+    assert read_text(text).rows["rt"].tolist() == [12, 20, 600, 610, 620]
 
 
 def test_aggregate_counts_errors_but_not_anticipations(read_text):
@@ -135,7 +135,7 @@ def test_kind_of_condition_table_is_detected(read_text, header, values, kind, ex
     text = f"Prime type,{header}\nidentity,{values[0]}\nreversed,{values[1]}\n"
     observations = read_text(text)
     assert (observations.kind, observations.aggregate()[observations.measure].tolist()) == (kind, expected)
-    with pytest.raises(InputError, match=f"--min-rt does not apply: .* holds {kind}"):
+    with pytest.raises(InputError, match=f"`min_rt` does not apply: .* holds {kind}"):
         read_text(text, min_rt=200)
 
 

@@ -11,18 +11,19 @@ import pandas as pd
 
 from scm import limits
 from scm.analysis.datasets.form_priming import load_form_priming_design
+from scm.columns.controls import ControlSetting, find_named_controls, find_unrelated_controls, parse_controls
+from scm.columns.labels import CONTROL_LABELS
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design, load_design
-from scm.experiment.priming import CONTROL_ALIASES, resolve_controls
 from scm.experiment.spec import DEFAULT_SOA, ExperimentSpec
 from scm.io.layout import matches_header
-from scm.lexicon.builtin import VOCABULARIES
-from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
+from scm.lexicon.detection import compute_coverage, detect_vocabulary
+from scm.lexicon.vocabulary import VocabularySpec
 from scm.lexicon.words import Lexicon
+from scm.remedies import format_column_setting, format_setting
 from scm.stimuli.primes import Item, PrimeMaker
 
 _MIN_COVERAGE = 0.5  # the fraction of word targets that the vocabulary must contain
-_MAX_CONTROL_OVERLAP = 0.5  # the fraction of an unrelated prime's letters that may occur in its target
 _GENERATED_TARGET_COUNT = 120
 _GENERATED_FREQUENCIES = (1, 1000)  # per million: the full vocabulary consists mostly of rare words
 
@@ -33,33 +34,25 @@ def select_vocabulary(
     """Return `setting` or the default; below _MIN_COVERAGE, the default is replaced by the best built-in."""
     has_labels = "lexicality" in rows
     words = (rows.loc[rows["lexicality"] == "word", "target"] if has_labels else rows["target"]).unique()
-
-    def compute_coverage(vocabulary: VocabularySpec) -> float:
-        lexicon = load_lexicon(vocabulary)
-        return float(np.mean([lexicon.is_word(lexicon.normalize_string(word)) for word in words] or [True]))
-
-    selected = setting or VocabularySpec()
-    coverage = compute_coverage(selected)
-    if coverage >= _MIN_COVERAGE:
+    selected = setting or detect_vocabulary(words, _MIN_COVERAGE)
+    coverage = compute_coverage(selected, words)
+    name = selected.to_record()["source"]
+    min_coverage = _MIN_COVERAGE if has_labels else _MIN_COVERAGE / 2  # half of unlabelled targets may be nonwords
+    if coverage >= min_coverage:
+        if not setting and selected != VocabularySpec():
+            notes.append(f"The vocabulary is {name}, which lists {coverage:.0%} of the words.")
         return selected
-    coverage_message = f"The vocabulary {selected.to_record()['source']} lists only {coverage:.0%} of the words"
+    if "reference" in rows:  # same-different needs no words: its strings may be digits or consonants
+        return setting or VocabularySpec()
     if setting:
-        notes.append(f"{coverage_message}: check --vocabulary.")
-        return setting
-    names = {entry.language: name for name, entry in reversed(VOCABULARIES.items())}  # the first of each language
-    coverages = {name: compute_coverage(VocabularySpec(source=name)) for name in names.values()}
-    best_source = max(coverages, key=coverages.__getitem__)
-    if coverages[best_source] < _MIN_COVERAGE / (1 if has_labels else 2):  # half of unlabelled targets may be nonwords
-        if "reference" in rows:  # same-different needs no words: its strings may be digits or consonants
-            return selected
-        raise InputError(
-            f"{source}: {coverage_message}, and no built-in one lists most of them ({format_list(words, 3)}). "
-            "Give a frequency list with --vocabulary FILE."
+        notes.append(
+            f"The vocabulary {name} lists only {coverage:.0%} of the words: check {format_setting('vocabulary')}."
         )
-    if coverages[best_source] > coverage:
-        notes.append(f"{coverage_message}, so {best_source} is used, which lists {coverages[best_source]:.0%}.")
-        return VocabularySpec(source=best_source)
-    return selected
+        return setting
+    raise InputError(
+        f"{source}: no built-in vocabulary lists most of the words ({format_list(words, 3)}). "
+        f"Give a frequency list with {format_setting('vocabulary', 'FILE')}."
+    )
 
 
 def complete_stimuli(
@@ -85,8 +78,14 @@ def complete_stimuli(
     is_primed = rows["prime"] != ""
     if "soa" not in rows and is_primed.any():
         notes.append(_describe_assumed_soa(soa))
-    elif soa is not None:
-        notes.append(f"--soa is not used: the data have {'an soa column' if is_primed.any() else 'no primes'}.")
+    elif soa is not None and set(rows.get("soa", pd.Series(0, rows.index))[is_primed]) != {soa}:
+        if not is_primed.any():
+            raise InputError(f"{format_setting('soa', soa)} does not apply: {source} has no primes.")
+        raise InputError(
+            f"{source} gives an SOA of {format_list(sorted(set(rows['soa'][is_primed])))} ms, not {soa}. Remove "
+            f"{format_setting('soa')}, or add {format_column_setting('soa', 'none')} "
+            "to ignore the logged timing."
+        )
     rows["soa"] = is_primed * rows.get("soa", soa or DEFAULT_SOA)
     if not rows["soa"].between(0, limits.PRIME_CYCLES).all():
         raise InputError(f"{source}: each soa should be from 0 to {limits.PRIME_CYCLES:,} ms.")
@@ -94,36 +93,41 @@ def complete_stimuli(
 
 
 def _describe_assumed_soa(soa: int | None) -> str:
-    return f"The SOA is not in the data, and is taken as {soa or DEFAULT_SOA} ms{'' if soa else '; set it with --soa'}."
+    suffix = "" if soa else f"; set it with {format_setting('soa')}"
+    return f"The SOA is not in the data, and is taken as {soa or DEFAULT_SOA} ms{suffix}."
 
 
 def select_controls(
-    rows: pd.DataFrame, setting: str | dict[str, str] | None, source: str, notes: list[str]
+    rows: pd.DataFrame, setting: ControlSetting | None, source: str, notes: list[str]
 ) -> dict[str, str]:
-    """Each condition's control: `setting`, a name in CONTROL_ALIASES, or the lowest prime-target overlap."""
-    primed = rows[rows["prime"] != ""]
+    """Map each condition to its control: by `setting`, by the conditions' names, or by the least similar primes."""
+    if setting is not None:
+        return parse_controls(setting, rows, source)
     if rows["condition"].nunique() < 2:
-        return resolve_controls(setting, rows, source)
-    if primed.empty:
-        notes.append("The data have no primes, so every condition is simulated as unprimed.")
         return {}
-    if setting is None and sum(matches_header(name, CONTROL_ALIASES) for name in rows["condition"].unique()) != 1:
-        pairs = zip(primed["prime"], primed["target"], strict=True)
-        overlaps = pd.Series(
-            [sum(map(target.__contains__, prime)) / len(prime) for prime, target in pairs], primed.index
+    controls = find_named_controls(rows, source)
+    if controls or (rows["prime"] == "").all():
+        return controls
+    if controls := find_unrelated_controls(rows, source):
+        names = format_list(map(repr, dict.fromkeys(controls.values())))
+        notes.append(
+            f"The control is {names}, whose primes share the fewest letters; set it with {format_setting('control')}."
         )
-        by_condition = overlaps.groupby(primed["condition"]).mean()
-        if by_condition.min() <= _MAX_CONTROL_OVERLAP:
-            setting = str(by_condition.idxmin())
-            notes.append(f"The control is '{setting}', whose primes share the fewest letters; set it with --control.")
-    return resolve_controls(setting, rows, source)
+    else:
+        notes.append(
+            f"No condition has unrelated primes. For priming effects, give {format_setting('control', 'NAME')}."
+        )
+    return controls
 
 
 def complete_control_primes(
     rows: pd.DataFrame, lexicon: Lexicon, seed: int, source: str, notes: list[str]
 ) -> pd.DataFrame:
     if (rows["prime"] == "").all():
-        raise InputError(f"{source} has priming by target, but no primes. Give --column prime=NAME or --experiment.")
+        raise InputError(
+            f"{source} has priming by target, but no primes. "
+            f"Give {format_column_setting('prime')} or {format_setting('experiment', 'FILE')}."
+        )
     if "control_prime" in rows:
         return rows
     notes.append(
@@ -163,7 +167,7 @@ def generate_design(rows: pd.DataFrame, settings: dict[str, Any], source: str, n
     control, soa = settings["control"], settings["soa"]
     named_recipes = {name.casefold(): recipe for name, recipe in load_form_priming_design().spec.primes.items()}
     primes = {
-        name: "unrelated" if matches_header(name, CONTROL_ALIASES) else named_recipes.get(name.casefold(), name)
+        name: "unrelated" if matches_header(name, CONTROL_LABELS) else named_recipes.get(name.casefold(), name)
         for name in rows["condition"]
     }
     for name, recipe in primes.items():
@@ -172,7 +176,7 @@ def generate_design(rows: pd.DataFrame, settings: dict[str, Any], source: str, n
         except InputError:
             raise InputError(
                 f"{source} has no targets, and the condition '{name}' is not prime notation. Give the stimuli with "
-                "--experiment FILE, or name their column with --column target=NAME."
+                f"{format_setting('experiment', 'FILE')}, or name their column with {format_column_setting('target')}."
             ) from None
     if control is None:
         control = next(

@@ -24,9 +24,11 @@ from scm.io.csv_text import format_csv
 from scm.io.text import compute_sha256
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.models.tasks import Task
+from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
 from scm.observations.options import ObservationSpec
 from scm.observations.reader import read_observations
+from scm.remedies import format_column_setting, format_setting
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
@@ -70,8 +72,8 @@ def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[s
 
 
 def _read_dataset(source: Path | pd.DataFrame, spec: DatasetSpec) -> Dataset:
-    observations = read_observations(source, spec, aliases={"control_prime": "control_prime"}, prefer_effects=True)
     design = load_design(spec.experiment) if spec.experiment else None
+    observations = read_observations(source, spec, _create_context(spec, design))
     if isinstance(source, Path):
         name, origin = source.resolve().stem, source.resolve().name
         digests = [compute_sha256(path) for path in observations.inputs]
@@ -95,6 +97,26 @@ def _identify_observations(observations: Observations) -> frozenset[str]:
     if not stimulus_columns:
         return frozenset()
     return identify_known_data(Records(rows[stimulus_columns[0]], rows[observations.measure]))
+
+
+def _create_context(spec: DatasetSpec, design: Design | None) -> StudyContext:
+    control_names = [*spec.control, *spec.control.values()] if isinstance(spec.control, dict) else [spec.control or ""]
+    context = StudyContext(
+        lexicon=load_lexicon(spec.vocabulary) if spec.vocabulary else None,
+        aliases={"control_prime": "control_prime"},
+        control_names=[name for name in control_names if name],
+        soas=[spec.soa] if spec.soa else [],
+        prefer_effects=True,
+    )
+    if design is None:
+        return context
+    return replace(
+        context,
+        lexicon=context.lexicon or design.lexicon,
+        known_targets=set(design.trials["target"]),
+        soas=context.soas or set(design.trials["soa"]) - {0},
+        prime_target_interval=design.task.mask + design.task.blank,
+    )
 
 
 def _build_item_dataset(
@@ -129,9 +151,12 @@ def _build_item_dataset(
         outcomes += [outcome for means in cell_means.values() for outcome in means.build_mean_outcomes()]
         outcomes += cell_means["rt"].build_priming_outcomes(controls)
     elif spec.control:
-        raise InputError(f"--control does not apply: {source} has no conditions. Give --column condition=NAME.")
+        raise InputError(
+            f"{format_setting('control')} does not apply: {source} has no conditions. "
+            f"Give {format_column_setting('condition')}."
+        )
     elif (rows["prime"] != "").any():
-        notes.append("Priming is not scored without conditions; name them with --column condition=NAME.")
+        notes.append(f"Priming is not scored without conditions; name them with {format_column_setting('condition')}.")
     return ItemDataset(rows=rows, outcomes=outcomes, stimulus_count=len(rows), trials=trials, **common_fields)
 
 

@@ -19,6 +19,7 @@ from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
 from scm.io.tables import TableSource
 from scm.models.registry import create_model
+from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
 
 ParameterValues: TypeAlias = Mapping[str, float]
@@ -36,6 +37,7 @@ class FitData:
     designs: list[Design]
     cleaning: pd.DataFrame
     inputs: list[Path]
+    reading: pd.DataFrame
 
 
 def load_table4(spec: FitSpec) -> FitData:
@@ -46,7 +48,7 @@ def load_table4(spec: FitSpec) -> FitData:
         designs = [replace(design, model=create_model(spec.model, design.model.context)) for design in designs]
     labels, observed = simulations.rows[["row", "simulation", "label"]], _append_nan_accuracy(simulations.rows["human"])
     predict = partial(_predict_table4, simulations, designs[0])
-    return FitData(labels, observed, "effect", "simulation", predict, designs, pd.DataFrame(), [])
+    return FitData(labels, observed, "effect", "simulation", predict, designs, pd.DataFrame(), [], pd.DataFrame())
 
 
 def _predict_table4(simulations: Simulations, design: Design, values: ParameterValues, jobs: int) -> np.ndarray:
@@ -60,9 +62,16 @@ def _append_nan_accuracy(values: np.ndarray | pd.Series) -> np.ndarray:
 def load_observed(source: TableSource, designs: list[Design], spec: FitSpec) -> FitData:
     trials = _stack_labels(designs, [design.trials for design in designs])
     aliases = _list_aliases(designs, needs_experiment=len(designs) > 1 or "experiment" in spec.columns)
-    observations, keys = read_trial_observations(
-        source, spec, trials, designs[0].lexicon.normalize_string, aliases, True
+    lexicon = designs[0].lexicon
+    intervals = {design.task.mask + design.task.blank for design in designs}
+    context = StudyContext(
+        lexicon=lexicon,
+        normalize=lexicon.normalize_string,
+        aliases=aliases,
+        prime_target_interval=intervals.pop() if len(intervals) == 1 else None,
+        prefer_effects=True,
     )
+    observations, keys = read_trial_observations(source, spec, trials, context)
     if len(designs) > 1 and "experiment" not in keys:
         raise InputError(f"{observations.source} needs a column `experiment` with the experiment names.")
     measure = "latency" if observations.measure == "rt" else observations.measure
@@ -98,7 +107,17 @@ def load_observed(source: TableSource, designs: list[Design], spec: FitSpec) -> 
     can_sample = "participants" in designs[0].model.settings
     trimming = spec.model_copy(update={"observed": None}) if is_trimmed and can_sample else None
     predict = partial(predict_observations, designs, measure, trimming, pair_indices, stimulus_indices[is_joined])
-    return FitData(labels, values, measure, fold_key, predict, designs, observations.cleaning, observations.inputs)
+    return FitData(
+        labels,
+        values,
+        measure,
+        fold_key,
+        predict,
+        designs,
+        observations.cleaning,
+        observations.inputs,
+        observations.reading,
+    )
 
 
 def _get_key_name(by_column: str) -> str:

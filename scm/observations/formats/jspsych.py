@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scm.columns.roles import match_headers
 from scm.observations.formats.table import DataTable
 
 _LETTER_CODES = {str(code): chr(code).lower() for code in range(ord("A"), ord("Z") + 1)}
@@ -14,4 +15,7 @@ def adapt_table(table: DataTable) -> DataTable | None:
         return None
     if "key_press" in frame and frame.drop(columns="key_press").isin(list(_LETTER_CODES.values())).any(axis=None):
         frame = frame.assign(key_press=frame["key_press"].map(lambda code: _LETTER_CODES.get(code, code)))
-    return replace(table, frame=frame, logs_frames=True)
+    # `stimulus` is whatever a frame displayed, so a column from the trial's `data` is a better target.
+    has_other_target = any(column != "stimulus" for column in match_headers(frame.columns, "target"))
+    ignored_columns = table.ignored_columns | ({"stimulus"} if has_other_target else set())
+    return replace(table, frame=frame, logs_frames=True, ignored_columns=ignored_columns)

@@ -10,6 +10,7 @@ from scm.columns.labels import LEXICALITY_LABELS
 from scm.errors import InputError
 from scm.io.specs import resolve_spec_path
 from scm.lexicon.words import Lexicon
+from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
 from scm.observations.reader import read_observations
 from scm.planning.power.spec import PilotSpec
@@ -26,15 +27,23 @@ class Pilot(NamedTuple):
     lost_trials: float
     cleaning: pd.DataFrame
     inputs: list[Path]
+    reading: pd.DataFrame
 
 
 def read_pilot(spec: PilotSpec, directory: Path, planned_trials: pd.DataFrame, lexicon: Lexicon) -> Pilot:
     """Read the pilot's valid trials that have the lexicality of `planned_trials`."""
     source = resolve_spec_path(directory, str(spec.source)) if isinstance(spec.source, str | Path) else spec.source
     paths = {"item_table": resolve_spec_path(directory, str(spec.item_table))} if spec.item_table else {}
+    context = StudyContext(
+        lexicon,
+        lexicon.normalize_string,
+        soas=set(planned_trials["soa"]) - {0},
+        prime_target_interval=None,
+        allow_item_numbers=True,
+    )
 
     def read_trials(overrides: dict[str, float | None]) -> Observations:
-        return read_observations(source, spec.model_copy(update=paths | overrides), lexicon.normalize_string)
+        return read_observations(source, spec.model_copy(update=paths | overrides), context)
 
     # A first pass without RT limits gives the default limits and the trial count before exclusions.
     untrimmed = read_trials(dict.fromkeys(name for name in _RT_LIMITS if getattr(spec, name)))
@@ -50,7 +59,7 @@ def read_pilot(spec: PilotSpec, directory: Path, planned_trials: pd.DataFrame, l
     groups = planned_trials.groupby("target")["group"].first()
     if "group" not in trials and trials["target"].isin(groups.index).all():
         trials = trials.assign(group=trials["target"].map(groups))
-    return Pilot(trials, float(lost_trials), observations.cleaning, observations.inputs)
+    return Pilot(trials, float(lost_trials), observations.cleaning, observations.inputs, observations.reading)
 
 
 def _compute_default_limits(spec: PilotSpec, rows: pd.DataFrame) -> dict[str, float | None]:

@@ -87,7 +87,7 @@ def test_participant_without_remaining_trials_is_logged(analyze, matrix, trials,
         ({"outlier": 3}, "Did you mean 'outlier_sd'"),
         ({"subsample_size": 5}, "less than the 5 participants"),
         ({"permutations": 10**9}, "less than or equal to 100000"),
-        ({"sheet": "Data"}, "--sheet does not apply"),
+        ({"sheet": "Data"}, "`sheet` does not apply"),
     ],
 )
 def test_invalid_options_are_rejected(analyze, matrix, trials, options, message):

@@ -111,7 +111,7 @@ def test_pair_means_and_square_matrix_give_the_same_rho(analyze, matrix, expecte
         results = analyze(matrix, source)
         assert results.correlations["rho"][0] == expected.correlations["rho"][0]
         assert results.correlations[["participant_rho", "ceiling_low"]].isna().all(axis=None)
-        with pytest.raises(InputError, match="--min-rt does not apply"):
+        with pytest.raises(InputError, match="`min_rt` does not apply"):
             analyze(matrix, source, min_rt=200)
 
 
@@ -122,7 +122,7 @@ def test_standardized_means_keep_negative_values(analyze, matrix, expected):
 
 def test_two_possible_columns_are_ambiguous(analyze, matrix, trials, assert_as_expected):
     ambiguous_trials = trials.assign(**{"mask.RT": 1})
-    with pytest.raises(InputError, match=r"rt could be any of the columns rt, mask.RT. .* --column rt=NAME"):
+    with pytest.raises(InputError, match=r"rt could be any of the columns rt, mask.RT. .* `columns=..rt.: .NAME"):
         analyze(matrix, ambiguous_trials)
     assert_as_expected(analyze(matrix, ambiguous_trials, columns={"rt": "rt"}))
 
@@ -148,7 +148,7 @@ def test_errors_name_the_location(analyze, matrix, trials, write, corrupt_trials
 
 def test_inconsistent_directories_are_rejected(analyze, matrix, trials, write, monkeypatch):
     directory = write("data/a.csv", trials.to_csv()).parent
-    write("data/b.csv", trials.drop(columns="correct").to_csv())
+    write("data/b.csv", trials.drop(columns="correct").assign(rt=trials["rt"] + 1).to_csv())
     with pytest.raises(InputError, match=r"Only one of .* has a column for correct"):
         analyze(matrix, directory)
     write("data/a.txt", trials.to_csv())
@@ -174,7 +174,7 @@ def test_arbitrary_cells_give_a_result_or_an_input_error(analyze, matrix, trials
 @pytest.mark.parametrize("names", [("RT", "Target.ACC", "Correct"), ("Probe.RT", "Fixation.ACC", "key")])
 def test_accuracy_of_another_response_is_ambiguous(analyze, matrix, trials, names):
     rows = trials.assign(key=1).rename(columns=dict(zip(("rt", "correct", "key"), names, strict=True)))
-    with pytest.raises(InputError, match="--column correct="):
+    with pytest.raises(InputError, match='columns=..correct'):
         analyze(matrix, rows)
 
 

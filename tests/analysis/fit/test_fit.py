@@ -155,7 +155,7 @@ def test_observations_are_joined_only_to_matching_trials():
     trials = scm.simulate(experiment).trials.rename(columns={"soa": "prime_duration", "latency": "rt"})
 
     def sum_errors(observed):
-        spec = {"experiment": experiment, "observed": observed, "parameters": {"power": [2, 3]}}
+        spec = {"experiment": experiment, "observed": observed, "parameters": {"power": [2, 3]}, "rt_unit": "ms"}
         predictions = scm.fit(spec | {"folds": 1, "samples": 0, "evaluations": 1, "scale": "none"}).predictions
         return (predictions["start"] - predictions["observed"]).abs().sum()
 

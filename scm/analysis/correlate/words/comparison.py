@@ -29,7 +29,7 @@ LEVELS = {
 def correlate_words(model: Any, rts: TableSource, settings: Settings) -> WordResults:
     settings.reject_options(CHARACTER_OPTIONS, "the model is a simulation, not a similarity matrix")
     predictions = load_predictions(model)
-    observations, keys = read_trial_observations(rts, settings, predictions.trials, predictions.normalize)
+    observations, keys = read_trial_observations(rts, settings, predictions.trials, predictions.context)
     if settings.normalise:
         observations = observations.normalize_by_participant()
 

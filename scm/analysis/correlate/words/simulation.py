@@ -1,6 +1,5 @@
 """The results of `scm simulate`, stored or in memory."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from scm.errors import InputError
 from scm.io.results import read_record
 from scm.io.tables import read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
-from scm.lexicon.words import normalize_string
+from scm.lexicon.words import Lexicon, normalize_string
+from scm.observations.context import StudyContext
 from scm.observations.sources import get_source_name
 
 CELL = ["lexicality", "group", "soa", "condition"]  # the grouping keys of a simulation's means
@@ -30,7 +30,7 @@ class Predictions:
     trials: pd.DataFrame
     priming: pd.DataFrame  # with the `control_soa` of each effect; empty without a control
     unit: str
-    normalize: Callable[[str], str]  # to the vocabulary's spelling
+    context: StudyContext
     inputs: list[Path]
 
 
@@ -52,12 +52,17 @@ def load_predictions(model: Any) -> Predictions:
         if paths["priming"].is_file() and len(paths["priming"].read_bytes().splitlines()) < 2:
             del paths["priming"]
         tables = {name: _read_stored_table(path, _TABLES[name]) for name, path in paths.items()}
-        unit, normalize, inputs = settings.get("unit", "cycles"), _load_normalizer(settings), list(paths.values())
+        unit = settings.get("unit", "cycles")
+        inputs = list(paths.values())
+        context = _create_context(_load_builtin_lexicon(settings), settings.get("mask", 0) + settings.get("blank", 0))
     elif isinstance(model, pd.DataFrame):
-        tables, unit, normalize = {"trials": model}, "ms" if _is_stochastic(model) else "cycles", normalize_string
+        tables = {"trials": model}
+        unit = "ms" if _is_stochastic(model) else "cycles"
+        context = _create_context(None, None)
     else:
         tables = {name: getattr(model, name) for name in _TABLES if len(getattr(model, name))}
-        unit, normalize = model.design.model.unit, model.design.lexicon.normalize_string
+        unit = model.design.model.unit
+        context = _create_context(model.design.lexicon, model.design.task.mask + model.design.task.blank)
 
     by = _list_by_columns(tables["conditions"]) if "conditions" in tables else []
     # In the table of means, a `by` column named `n` or `sd` has the prefix `file_`.
@@ -68,11 +73,11 @@ def load_predictions(model: Any) -> Predictions:
     if _is_stochastic(tables["trials"]):  # `latency` is that of a correct response, at any accuracy
         trials["correct"] = 1.0
     for name in ("target", "prime"):  # an earlier version may have stored another spelling
-        trials[name] = trials[name].map({string: normalize(string) for string in trials[name].unique()})
+        trials[name] = trials[name].map({string: context.normalize(string) for string in trials[name].unique()})
     if by and trials["condition"].nunique() == 1:
         trials = trials.assign(condition=trials["group"], group="")
     priming = _build_priming(tables["priming"], trials) if "priming" in tables else pd.DataFrame()
-    return Predictions(get_source_name(model, "simulation"), trials, priming, unit, normalize, inputs)
+    return Predictions(get_source_name(model, "simulation"), trials, priming, unit, context, inputs)
 
 
 def _is_stochastic(trials: pd.DataFrame) -> bool:
@@ -90,10 +95,15 @@ def _read_stored_table(path: Path, numeric_columns: list[str]) -> pd.DataFrame:
     return table.frame.assign(**numbers)
 
 
-def _load_normalizer(settings: dict[str, Any]) -> Callable[[str], str]:
-    """Only a built-in vocabulary has language-specific spelling rules."""
+def _load_builtin_lexicon(settings: dict[str, Any]) -> Lexicon | None:
+    """None for a user's vocabulary file, whose path the record lacks."""
     vocabulary = VocabularySpec(source=settings.get("vocabulary", {}).get("source", ""))
-    return normalize_string if vocabulary.resolve_path(Path()) else load_lexicon(vocabulary).normalize_string
+    return None if vocabulary.resolve_path(Path()) else load_lexicon(vocabulary)
+
+
+def _create_context(lexicon: Lexicon | None, prime_target_interval: int | None) -> StudyContext:
+    normalize = lexicon.normalize_string if lexicon else normalize_string
+    return StudyContext(lexicon, normalize, prime_target_interval=prime_target_interval)
 
 
 def _list_by_columns(means: pd.DataFrame) -> list[str]:

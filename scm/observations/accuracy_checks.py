@@ -1,0 +1,116 @@
+"""Checks that the column read as accuracy is one, and that no column of accuracy was missed."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from scm.columns.codes import Codes
+from scm.columns.labels import LEXICALITY_LABELS
+from scm.columns.selection import ABSENT, Roles
+from scm.errors import InputError, format_list
+from scm.io.tables import Table
+from scm.observations import cells
+from scm.observations.accuracy import suggest_accuracy_codes, suggest_response_codes
+from scm.remedies import format_column_setting, format_setting
+
+_MIN_TRIAL_COUNT = 8  # fewer trials show nothing about a column
+_MIN_CLASS_TRIAL_COUNT = 4
+_MAX_FLOOR_ACCURACY = 0.25  # far below guessing
+_MAX_REVERSED_ACCURACY = 0.4
+_MIN_MAJORITY_FRACTION = 0.6
+_MAX_FLAG_LABEL_COUNT = 3
+
+
+def check_scores(
+    table: Table, roles: Roles, codes: Codes, scores: np.ndarray, find_words: Callable[[], np.ndarray]
+) -> None:
+    """Raise InputError if the accuracy flags copy the lexicality, or are reversed. The user's codes are accepted."""
+    role = next((role for role in ("correct", "error") if role in roles.resolved_columns), None)
+    is_scored = ~np.isnan(scores)
+    if role is None or codes.has_role(role) or is_scored.sum() < _MIN_TRIAL_COUNT:
+        return
+    if (scores == 0).sum() < _MIN_CLASS_TRIAL_COUNT:
+        return
+    column = roles.resolved_columns[role]
+    if table.format_columns.get(role) == column or _has_single_response(table, roles):
+        return
+    is_word = find_words()
+    by_lexicality = pd.Series(scores).groupby(is_word).agg(["mean", "count"])
+    accuracies = by_lexicality.loc[by_lexicality["count"] >= _MIN_CLASS_TRIAL_COUNT, "mean"]
+    if accuracies.min() <= _MAX_FLOOR_ACCURACY and accuracies.max() >= 1 - _MAX_FLOOR_ACCURACY:
+        stated_codes = {
+            label: "correct" if score else "error"
+            for label, score in zip(table.frame[column][is_scored], scores[is_scored], strict=True)
+        }
+        raise InputError(
+            f"{table.source}: '{column}' makes {1 - accuracies.min():.0%} of the "
+            f"{LEXICALITY_LABELS[bool(accuracies.idxmin())]}s errors, so it holds an answer, not the accuracy. "
+            f"{_format_answer_remedy(table, roles, column, is_word)} "
+            f"If it is the accuracy, give {format_setting('codes', {role: stated_codes})}."
+        )
+    if np.nanmean(scores) <= _MAX_REVERSED_ACCURACY:
+        raise InputError(
+            f"{table.source}: by '{column}', only {np.nanmean(scores):.0%} of the responses are correct. Give "
+            f"{format_setting('codes', {role: suggest_accuracy_codes(table, column)})} if its codes are reversed, "
+            "or the opposite codes if they are not."
+        )
+
+
+def check_unscored_table(
+    table: Table, roles: Roles, trials: pd.DataFrame, find_words: Callable[[], np.ndarray]
+) -> None:
+    """Raise InputError if a table without accuracy has responses, or a column that varies as accuracy does."""
+    if roles.is_specified("correct"):
+        return
+    alternative = f"If every trial is to count as correct, give {format_column_setting('correct', ABSENT)}."
+    for column in roles.list_candidates(table, "response"):
+        responses = table.map_cells(column, cells.parse_key)
+        meanings = suggest_response_codes(responses, np.where(find_words(), "word", "nonword"))
+        if len(meanings) > 1:
+            raise InputError(
+                f"{table.source} has responses in '{column}', but no column for accuracy or the correct response. "
+                f"Give {format_setting('codes', {'response': meanings})} to score them. {alternative}"
+            )
+    role_columns = set(roles.resolved_columns.values())
+    for column in table.frame.columns:
+        if column not in role_columns and _varies_as_accuracy(table, column, trials):
+            meanings = suggest_accuracy_codes(table, column)
+            raise InputError(
+                f"{table.source} has no column for accuracy, but '{column}' ({format_list(meanings)}) may be one. Give "
+                f"{format_column_setting('correct', column)} and {format_setting('codes', {'correct': meanings})} "
+                f"if it is. {alternative}"
+            )
+
+
+def _has_single_response(table: Table, roles: Roles) -> bool:
+    """Whether every trial has the same response, which does make the accuracy a copy of the lexicality."""
+    return any(table.frame[column].nunique() == 1 for column in roles.list_candidates(table, "response"))
+
+
+def _format_answer_remedy(table: Table, roles: Roles, column: str, is_word: np.ndarray) -> str:
+    answers = table.map_cells(column, cells.parse_key)
+    if response_columns := roles.list_candidates(table, "response"):
+        meanings = suggest_response_codes(table.map_cells(response_columns[0], cells.parse_key), answers)
+        return (
+            f"Give {format_column_setting('correct_response', column)} and "
+            f"{format_setting('codes', {'response': meanings})} to score the responses."
+        )
+    meanings = suggest_response_codes(answers, np.where(is_word, "word", "nonword"))
+    return (
+        f"Give {format_column_setting('response', column)} and {format_setting('codes', {'response': meanings})} if it "
+        f"is the participant's answer, or {format_column_setting('correct', ABSENT)} if it is the correct one."
+    )
+
+
+def _varies_as_accuracy(table: Table, column: str, trials: pd.DataFrame) -> bool:
+    """Whether `column` has a few values, one of them usual, that neither the participant nor the stimulus fixes."""
+    if table.frame[column].head(1000).nunique() > _MAX_FLAG_LABEL_COUNT:
+        return False
+    labels = pd.Series(table.map_cells(column, cells.parse_key)).where(trials["rt"].notna().to_numpy())
+    fractions = labels.where(labels != "").value_counts(normalize=True)
+    if not 1 < len(fractions) <= _MAX_FLAG_LABEL_COUNT or fractions.iloc[0] < _MIN_MAJORITY_FRACTION:
+        return False
+    stimulus_keys = [trials[key] for key in ("target", "prime", "condition") if key in trials]
+    varies_within_participants = labels.groupby(trials["participant"]).nunique().max() > 1
+    return bool(varies_within_participants and labels.groupby(stimulus_keys).nunique().max() > 1)
