@@ -1,7 +1,8 @@
 """Settings as the user must type them, so that the remedy in a message works in the interface that shows it.
 
-One setting has three spellings: `--column rt=Time` on the command line, `columns={"rt": "Time"}` in a Python call,
-and `columns: {rt: Time}` in a YAML file. Code that reads settings selects the spelling with `use_syntax`.
+One setting has several spellings: `--column rt=Time` on the command line, `columns={"rt": "Time"}` in a Python call,
+`"columns": {"rt": "Time"}` in a spec given as a dict, and `columns: {rt: Time}` in a YAML file.
+Code that reads settings selects the spelling with `use_syntax`.
 """
 
 import json
@@ -12,7 +13,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-Syntax: TypeAlias = Literal["command", "python", "yaml"]
+Syntax: TypeAlias = Literal["command", "python", "dict", "yaml"]
 SettingValue: TypeAlias = bool | str | float | list[str] | Mapping[str, "SettingValue"]
 
 # The command line repeats an option for each entry, so these keys have a singular option name.
@@ -45,13 +46,18 @@ def use_syntax(syntax: Syntax, parent_key: str | None = None) -> Iterator[None]:
         _interface.reset(token)
 
 
-def use_spec_syntax(spec: object, parent_key: str | None = None) -> AbstractContextManager[None]:
+def use_spec_syntax(
+    spec: object, parent_key: str | None = None, has_keywords: bool = False
+) -> AbstractContextManager[None]:
     """Format settings as the keys of `spec`, which is a YAML file's path or a mapping.
 
-    A mapping comes from a Python call, unless it is nested in a YAML file.
+    A mapping comes from a Python call, unless it is nested in a YAML file. `has_keywords` says that this call also
+    takes the keys as keyword arguments.
     """
-    is_python = not isinstance(spec, str | Path) and _interface.get().syntax == "python"
-    return use_syntax("python" if is_python else "yaml", parent_key)
+    current_syntax = _interface.get().syntax
+    if isinstance(spec, str | Path) or current_syntax in ("command", "yaml"):
+        return use_syntax("yaml", parent_key)
+    return use_syntax("python" if has_keywords and current_syntax == "python" else "dict", parent_key)
 
 
 def format_setting(key: str, value: SettingValue | None = None) -> str:
@@ -66,8 +72,9 @@ def format_setting(key: str, value: SettingValue | None = None) -> str:
         return _format_option(key, value)
     if value is None:
         text = f"`{key}`"
-    elif syntax == "python":
-        text = f"`{key}={'True' if value is True else json.dumps(value, ensure_ascii=False)}`"
+    elif syntax in ("python", "dict"):
+        literal = "True" if value is True else json.dumps(value, ensure_ascii=False)
+        text = f"`{key}={literal}`" if syntax == "python" else f'`"{key}": {literal}`'
     else:
         text = f"`{key}: {_format_yaml(value)}`"
     return f"{text} under `{parent_key}`" if parent_key else text

@@ -11,6 +11,7 @@ from scm.embeddings import limits
 from scm.embeddings.corpus import Corpus
 from scm.embeddings.spec import ALL_CHARACTERS
 from scm.errors import InputError, format_list
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def build_character_table(
     if has_vector.sum() < 2:
         raise InputError(
             f"{source} contains fewer than two of the characters to report ({format_characters(characters, 10)}). "
-            f"Select others with --characters, or use --characters {ALL_CHARACTERS}."
+            f"Select others with {format_setting('characters')}, or use {format_setting('characters', ALL_CHARACTERS)}."
         )
     table = counts.reindex(characters, fill_value=0).rename_axis("character").to_frame("count")
     table["status"] = "ok"
@@ -69,7 +70,7 @@ def _select_characters(counts: pd.Series, requested_characters: str | None, sour
     if len(counts) > limits.MAX_REPORTED_CHARACTERS:
         raise InputError(
             f"{source} has {len(counts):,} different characters, and at most "
-            f"{limits.MAX_REPORTED_CHARACTERS:,} can be reported. Select some with --characters."
+            f"{limits.MAX_REPORTED_CHARACTERS:,} can be reported. Select some with {format_setting('characters')}."
         )
     return list(counts.index)
 
@@ -83,7 +84,7 @@ def _select_default_characters(counts: pd.Series, source: object) -> list[str]:
         most_frequent = alphanumeric.nlargest(limits.MAX_REPORTED_CHARACTERS)
         log.warning(
             "%s is mostly not in the letters A to Z, so the %d most frequent of its own %d letters and digits "
-            "are reported. Select others with --characters.",
+            f"are reported. Select others with {format_setting('characters')}.",
             *(source, len(most_frequent), len(alphanumeric)),
         )
         return sorted(most_frequent.index)
@@ -94,5 +95,7 @@ def _select_default_characters(counts: pd.Series, source: object) -> list[str]:
         extra_letters = [letter for letter in letters if letter.lower() in frequent_letters]  # in both cases
         del extra_letters[limits.MAX_REPORTED_CHARACTERS - len(PAPER_CHARACTERS) :]
     if unreported := format_characters(non_ascii.drop(extra_letters).loc[lambda n: n >= MIN_RELIABLE_COUNT].index, 20):
-        log.warning("Used in training, but reported only if --characters names them: %s.", unreported)
+        log.warning(
+            "Used in training, but reported only if %s names them: %s.", format_setting("characters"), unreported
+        )
     return [*PAPER_CHARACTERS, *sorted(extra_letters)]

@@ -22,6 +22,7 @@ from scm.embeddings.spec import Model, TrainingSpec
 from scm.errors import InputError
 from scm.io.checkpoints import Checkpoints
 from scm.parallel import WorkerPool, create_progress_bar, open_worker_pool
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,8 @@ def _allocate_vectors(run_count: int, character_count: int, dimensions: int) -> 
     if (value_count := run_count * character_count * (character_count + dimensions)) > limits.MAX_RESULT_VALUES:
         raise InputError(
             f"{run_count:,} runs of {character_count:,} characters give {value_count:,} values, more than the limit "
-            f"of {limits.MAX_RESULT_VALUES:,}. Use fewer runs, or select fewer characters with --characters."
+            f"of {limits.MAX_RESULT_VALUES:,}. Use fewer runs, or select fewer "
+            f"characters with {format_setting('characters')}."
         )
     return np.full((run_count, character_count, dimensions), np.nan)
 

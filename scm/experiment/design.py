@@ -113,7 +113,7 @@ def load_design(
     )
     if spec.participants:
         model.check_setting("participants")
-    with use_spec_syntax(experiment):
+    with use_spec_syntax(experiment, has_keywords=True):
         tables, list_paths = _read_tables(spec, directory, lexicon, source)
         if spec.sheet and not (list_paths and any(table.typed for table in tables)):
             raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")

@@ -8,7 +8,6 @@ import pandas as pd
 from scm.columns.selection import Roles
 from scm.io.tables import Table
 
-FILE_NAME = "reading.csv"
 COLUMNS = ["role", "column", "value", "meaning", "count"]
 
 _COUNTED_ROLES = ("participant", "target", "prime", "reference", "char1", "char2", "condition")

@@ -5,9 +5,10 @@ from pathlib import Path
 from scm.analysis.correlate.results import CharacterResults, Results, WordResults
 from scm.io.results import Content
 from scm.report.correlate_text import FORMATS, build_summary_table, describe_results
+from scm.report.reading import print_reading
 from scm.report.terminal import print_message, print_table
 
-COMMON_FILES = ("correlations.csv", "cleaning.csv", "report.html")
+COMMON_FILES = ("correlations.csv", "cleaning.csv", "reading.csv", "report.html")
 
 _MAX_PRINTED_MODELS = 10
 
@@ -19,8 +20,7 @@ def build_report_files(results: CharacterResults | WordResults) -> dict[str, Con
 
 
 def print_results(results: Results, output_directory: Path) -> None:
-    if results.columns:
-        print_message(f"Columns read: {', '.join(f'{role}={name}' for role, name in results.columns.items())}\n")
+    print_reading(results.reading)
     print_table(results.cleaning, "Cleaning")
     table, title = build_summary_table(results), "Correlations"
     if isinstance(results, CharacterResults) and len(table) > _MAX_PRINTED_MODELS:

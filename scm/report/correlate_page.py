@@ -1,7 +1,5 @@
 """The HTML report of `scm correlate`, and its figures."""
 
-import pandas as pd
-
 from scm.analysis.correlate.results import CharacterResults, Results, WordResults
 from scm.errors import format_list
 from scm.io.results import Content
@@ -94,8 +92,7 @@ def _add_data_section(page: Page, results: Results) -> None:
     page.add_heading("Data")
     if results.participants:
         page.add_paragraph(f"Participants: {results.participants:,}.")
-    if results.columns:
-        page.add_table(pd.DataFrame(results.columns.items(), columns=["role", "column"]))
+    page.add_table(results.reading)
     page.add_table(results.cleaning)
     if count := len(results.missing):
         continuation = (

@@ -107,9 +107,7 @@ def _parse_model_names(models: str | Iterable[str]) -> list[str]:
     names = [name.strip() for entry in ([models] if isinstance(models, str) else models) for name in entry.split(",")]
     selected_names = PRESETS if "all" in map(str.lower, names) else set(map(normalize_model_name, names))
     if unknown_names := set(selected_names) - PRESETS.keys():
-        raise InputError(
-            f"--models: {min(unknown_names)} is not a model of Table 5. Score it with `scm compare table4`."
-        )
+        raise InputError(f"models: {min(unknown_names)} is not a model of Table 5. Score it with `scm compare table4`.")
     return [name for name in PRESETS if name in selected_names]
 
 

@@ -17,6 +17,7 @@ COMMAND = "correlate"
 class Results:
     correlations: pd.DataFrame
     cleaning: pd.DataFrame  # how many rows each step removed
+    reading: pd.DataFrame  # how each column and code was read
     missing: pd.DataFrame  # rows that are only observed or only predicted
     participants: int  # 0 for a file of means
     normalized: bool

@@ -26,6 +26,7 @@ from scm.io.specs import resolve_spec_path
 from scm.io.text import compute_sha256
 from scm.observations.options import ObservationSpec
 from scm.parallel import open_worker_pool
+from scm.remedies import use_spec_syntax
 from scm.stats.cross_validation import assign_folds
 
 TABLE4 = "table4"
@@ -103,7 +104,8 @@ def fit(
 def load_fit(spec_source: str | Path | Mapping[str, Any]) -> FitPlan:
     keys, source, path = read_settings(spec_source, "The fit")
     spec = FitSpec.parse(keys, source)
-    data = _load_data(spec, source, path.parent if path else Path())
+    with use_spec_syntax(spec_source):
+        data = _load_data(spec, source, path.parent if path else Path())
     model = data.designs[0].model
     if any((design.model.name, design.model.parameters) != (model.name, model.parameters) for design in data.designs):
         raise InputError(f"{source}: the experiments must have the same model and parameters.")

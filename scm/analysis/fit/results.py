@@ -20,7 +20,7 @@ from scm.models.registry import MODELS, create_model
 log = logging.getLogger(__name__)
 
 COMMAND = "fit"
-FILES = ("parameters.yaml", "estimates.csv", "predictions.csv", "scores.csv", "cleaning.csv")
+FILES = ("parameters.yaml", "estimates.csv", "predictions.csv", "scores.csv", "cleaning.csv", "reading.csv")
 
 _BOUND_TOLERANCE = 0.005  # as a fraction of a parameter's range; the search stops at steps of 0.002
 
@@ -32,6 +32,7 @@ class Fit:
     predictions: pd.DataFrame
     scores: pd.DataFrame
     cleaning: pd.DataFrame
+    reading: pd.DataFrame
     measure: str
     fold_key: str
     settings: dict[str, Any]
@@ -40,7 +41,11 @@ class Fit:
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
         header = f"# Use these in an experiment with `parameters: {FILES[0]}`.\n"
         contents = (header + yaml.safe_dump(self.parameters), self.estimates, self.predictions, self.scores)
-        files = {name: table for name, table in zip(FILES, (*contents, self.cleaning), strict=True) if len(table)}
+        files = {
+            name: table
+            for name, table in zip(FILES, (*contents, self.cleaning, self.reading), strict=True)
+            if len(table)
+        }
         write_results(Path(out), COMMAND, {**files, **(extra or {})}, self.settings, self.inputs)
         remove_checkpoints(Path(out))
 
@@ -84,7 +89,18 @@ def summarize_fit(
         log.warning(warning)
     parameters = _list_changed_parameters(data.designs[0].model) | problem.decode_point(points[0])
     settings = settings | scales["fitted"]._asdict() | {"warnings": warnings}
-    return Fit(parameters, estimates, predictions, scores, data.cleaning, data.measure, data.fold_key, settings, inputs)
+    return Fit(
+        parameters,
+        estimates,
+        predictions,
+        scores,
+        data.cleaning,
+        data.reading,
+        data.measure,
+        data.fold_key,
+        settings,
+        inputs,
+    )
 
 
 def _compute_scores(predicted: np.ndarray, observed: np.ndarray) -> dict[str, float]:

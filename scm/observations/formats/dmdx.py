@@ -100,7 +100,7 @@ def parse_azk(text: str, path: Path, item_tables: ItemTables) -> DataTable:
             mistimed_rows |= _find_mistimed_rows(session, table)
     frame = pd.concat(frames).sort_index().fillna("") if frames else pd.DataFrame()
     invalid_rows = {DISPLAY_ERROR_STEP: tuple(sorted(mistimed_rows))} if mistimed_rows else {}
-    return DataTable(str(path), frame, typed=True, invalid_rows=invalid_rows)
+    return DataTable(str(path), frame, typed=True, format_columns={"correct": "correct"}, invalid_rows=invalid_rows)
 
 
 def _parse_sessions(text: str, path: Path) -> list[_Session]:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
-from scm.io.tables import Table, read_table
 from scm.io.numbers import strip_decimal_zeros
+from scm.io.tables import Table, read_table
 from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)

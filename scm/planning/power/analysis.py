@@ -34,12 +34,13 @@ from scm.planning.power.variance import (
     get_default_variance,
     report_default_components,
 )
+from scm.remedies import use_spec_syntax
 from scm.stats.power import Interval
 
 log = logging.getLogger(__name__)
 
 COMMAND = "power"
-FILES = ("power.csv", "sample_size.csv", "curve.csv", "variance.csv", "cleaning.csv")
+FILES = ("power.csv", "sample_size.csv", "curve.csv", "variance.csv", "cleaning.csv", "reading.csv")
 MAX_ROWS = 50_000
 
 _DEFAULT_PARTICIPANTS = (20, 40, 60, 80)
@@ -54,11 +55,12 @@ class PowerAnalysis:
     curve: pd.DataFrame
     variance: pd.DataFrame
     cleaning: pd.DataFrame | None  # of the pilot
+    reading: pd.DataFrame | None  # of the pilot
     settings: dict[str, Any]
     inputs: list[Path]
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
-        frames = (self.power, self.sample_size, self.curve, self.variance, self.cleaning)
+        frames = (self.power, self.sample_size, self.curve, self.variance, self.cleaning, self.reading)
         tables = {name: frame for name, frame in zip(FILES, frames, strict=True) if frame is not None}
         write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.settings, self.inputs)
 
@@ -120,7 +122,10 @@ class PowerPlan:
         }
         grid, sample_size, curve = (pd.concat(tables, ignore_index=True) for tables in (grids, sample_sizes, curves))
         cleaning = self.pilot.cleaning if self.pilot else None
-        return PowerAnalysis(grid, sample_size, curve, self.variance.to_frame(), cleaning, settings, self.inputs)
+        reading = self.pilot.reading if self.pilot else None
+        return PowerAnalysis(
+            grid, sample_size, curve, self.variance.to_frame(), cleaning, reading, settings, self.inputs
+        )
 
     def _check_settings(self, contrasts: list[Contrast]) -> None:
         """Reject an `effect` or `sd` that enters no contrast, and report the components that a pilot lacks."""
@@ -200,7 +205,8 @@ def load_power_plan(spec_source: Experiment, **settings: Any) -> PowerPlan:
         reject_setting(model_keys[0], "beside `effect`, which replaces the model's prediction")
     layout = build_layout(design, spec.lexicality, _resolve_counterbalance(spec, design), source)
     variance, inputs = get_default_variance(layout.lexicality), [*filter(None, [path]), *design.inputs]
-    pilot = read_pilot(spec.pilot, pilot_directory, layout.trials, design.lexicon) if spec.pilot else None
+    with use_spec_syntax(spec_source, "pilot"):
+        pilot = read_pilot(spec.pilot, pilot_directory, layout.trials, design.lexicon) if spec.pilot else None
     if pilot:
         variances = estimate_pilot_variance(pilot.trials, f"{source}: pilot", defaults=variance)
         variance, inputs = variance.override(variances, "pilot", pilot.lost_trials), inputs + pilot.inputs

@@ -47,6 +47,7 @@ def correlate_characters(model: Any, rts: TableSource, settings: Settings) -> Ch
     return CharacterResults(
         correlations=correlations,
         cleaning=observations.cleaning,
+        reading=observations.reading,
         missing=data.missing,
         runs=analysis.tabulate_runs(),
         reliability=reliability,

@@ -17,13 +17,13 @@ from scm.letters.distances import is_distance_matrix
 from scm.letters.matrices import read_matrices
 from scm.letters.pairs import PairMatrix, check_array_size
 from scm.observations.sources import get_source_name, is_directory, list_data_files, list_paths
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
 MATRIX_CLASS = "matrix"  # the class of matrices that scm did not train
 
 _RUN_SUFFIX = re.compile(r"(.+?)[ _.-]run[ _-]?(\d+)", re.I)
-_MODEL_VALUES_HINT = "Give --model-values similarity or --model-values distance."
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def read_models(source: Any, model_values: str | None = None) -> Models:
     else:
         return _read_matrix_models(list_data_files(Path(source)) if is_directory(source) else source, model_values)
     if model_values == "distance":
-        raise InputError("--model-values distance does not apply: trained embeddings hold similarities.")
+        raise InputError(
+            f"{format_setting('model_values', 'distance')} does not apply: trained embeddings hold similarities."
+        )
     return models
 
 
@@ -111,15 +113,17 @@ def _read_matrix_models(sources: Any, model_values: str | None) -> Models:
 
 
 def _detect_distances(matrices: Mapping[str, NamedMatrix]) -> np.ndarray:
+    hint = f"Give {format_setting('model_values', 'similarity')} or {format_setting('model_values', 'distance')}."
     is_distance_by_name = {
-        name: is_distance_matrix(matrix, aliases, f"The model {name}", _MODEL_VALUES_HINT)
+        name: is_distance_matrix(matrix, aliases, f"The model {name}", hint)
         for name, (matrix, aliases) in matrices.items()
     }
     if distances := [name for name, is_distance in is_distance_by_name.items() if is_distance]:
         log.warning("%s: the values are distances, and are negated to give similarities.", format_list(distances))
     if undetermined := [name for name, is_distance in is_distance_by_name.items() if is_distance is None]:
         log.warning(
-            "%s: no diagonal, so the values are read as similarities. For distances, give --model-values distance.",
+            "%s: no diagonal, so the values are read as similarities. For distances, give %s.",
             format_list(undetermined),
+            format_setting("model_values", "distance"),
         )
     return np.array(list(is_distance_by_name.values()), dtype=bool)

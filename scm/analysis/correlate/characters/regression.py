@@ -12,6 +12,7 @@ from scm.analysis.correlate.characters.significance import tabulate_significance
 from scm.analysis.correlate.settings import Settings
 from scm.errors import InputError
 from scm.letters.pairs import PairMatrix, Pairs
+from scm.remedies import format_setting
 from scm.stats.mrqap import compute_mrqap_p
 from scm.stats.regression import find_collinear_predictor, fit_ols
 from scm.stats.sampling import BlockSampler
@@ -58,7 +59,7 @@ def run_regressions(
     if name := find_collinear_predictor(design):
         raise InputError(
             f"The regression predictor {name} is constant, or collinear with the other predictors. "
-            "Remove one, with --without NAME if it is built in."
+            f"Remove one, with {format_setting('without', 'NAME')} if it is built in."
         )
     tables = _fit_regressions(design, times, tuple(class_sizes))
 

@@ -57,6 +57,7 @@ def correlate_words(model: Any, rts: TableSource, settings: Settings) -> WordRes
     return WordResults(
         correlations=pd.DataFrame(levels, columns=agreement.COLUMNS).assign(model=predictions.name),
         cleaning=observations.cleaning,
+        reading=observations.reading,
         missing=missing,
         items=_drop_unused_columns(items),
         conditions=_drop_unused_columns(conditions),
