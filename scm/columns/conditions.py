@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 
 from scm.columns.labels import CONTROL_LABELS, RELATEDNESS_LABELS, mentions_any
-from scm.columns.roles import is_role_header
+from scm.columns.roles import is_role_header, is_tentative_header
 from scm.columns.selection import ABSENT, Roles
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
 from scm.io.tables import Table
 from scm.remedies import format_column_setting
 
-# Headers that may, but need not, refer to the prime type.
-_AMBIGUOUS_HEADERS = ("type", "typ", "kind", "relation", "prime_relation", "priming", "manipulation")
 _REPLICATION_HEADER = re.compile(r"list|block|version|session|order|trial|subj|particip", re.IGNORECASE)
 _MAX_LABEL_COUNT = 40
 RELATED_SIMILARITY = 0.65  # jugde has 0.8 with judge
@@ -52,12 +50,24 @@ def find_condition_column(
             and not matches_header(column, factors)
             and has_relatedness_labels(cells, control_names)
         ]
+        candidates = candidates or _confirm_tentative_columns(table, roles, factors)
     # Of several candidates the first is taken; `check_pooled_conditions` stops if the others disagree with it.
     selected = next(iter(candidates or header_matches), None)
     if selected:
         table.require_visible([selected])
         roles.resolved_columns["condition"] = selected
     return selected
+
+
+def _confirm_tentative_columns(table: Table, roles: Roles, factors: Collection[str]) -> list[str]:
+    """List the columns with a header such as `Type` whose labels separate related from unrelated primes."""
+    stimuli = pd.DataFrame({role: table.frame[roles.resolved_columns[role]].str.casefold() for role in ("target", "prime")})
+    return [
+        column
+        for column in roles.list_tentative_columns(table, "condition")
+        if not matches_header(column, factors)
+        and _separates_related_primes(stimuli.assign(cell=0, label=table.frame[column].to_numpy()).drop_duplicates())
+    ]
 
 
 def has_relatedness_labels(cells: pd.Series, other_labels: Iterable[str] = ()) -> bool:
@@ -127,7 +137,7 @@ def compute_similarity(primes: Sequence[str], targets: Sequence[str]) -> np.ndar
 
 def _splits_conditions(stimuli: pd.DataFrame, cells: pd.Series, has_control: bool) -> bool:
     name = str(cells.name)
-    has_header = is_role_header(name, "condition") or (not has_control and matches_header(name, _AMBIGUOUS_HEADERS))
+    has_header = is_role_header(name, "condition") or (not has_control and is_tentative_header(name, "condition"))
     label_count = cells.nunique()
     if label_count < 2 or (not has_header and label_count > min(max(len(cells) // 2, 2), _MAX_LABEL_COUNT)):
         return False

@@ -11,7 +11,7 @@ from scm.columns.codes import Codes
 from scm.columns.labels import LEXICALITY_LABELS, is_explicit_lexicality, mentions_nonwords, parse_lexicality
 from scm.columns.selection import ABSENT, Roles
 from scm.errors import InputError, format_list
-from scm.io.numbers import MISSING
+from scm.io.numbers import MISSING, strip_decimal_zeros
 from scm.io.tables import Table
 from scm.remedies import format_column_setting, format_setting
 
@@ -92,6 +92,9 @@ class _LabelledTargets:
         self._pairs = pairs[pairs["label"].isin(self._labels)]
         self._meanings = {label: codes.translate_cell("lexicality", label) for label in self._labels}
         self._stated = {label: _parse_meaning(meaning) for label, meaning in self._meanings.items()}
+        numbers = {strip_decimal_zeros(meaning): label for label, meaning in self._meanings.items()}
+        if "2" in numbers:  # levels of a factor, among which 1 and 0 are not true and false
+            self._stated |= {numbers[number]: None for number in ("0", "1") if number in numbers}
 
     @cached_property
     def is_word_by_label(self) -> dict[str, bool]:

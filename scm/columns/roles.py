@@ -69,6 +69,7 @@ ROLES = {
     "condition": Role(
         ("condition", "conditions|cond|prim(e|ing)(type|condition|cond)", "relatedness", "(is|prime)?related(ness)?"),
         ("condition", "prime_type"),
+        tentative_pattern="type?|kind|(prime)?relation|priming|manipulation",
     ),
     "lexicality": Role(
         ("lexicality", "isword|lexicalstatus|targetlexicality|lex|wordness"),

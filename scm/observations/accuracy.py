@@ -15,7 +15,8 @@ from scm.observations import cells
 from scm.remedies import format_column_setting, format_setting
 
 _FRACTION_PATTERN = r"0?[.,]\d*[1-9]\d*"
-_INITIAL_CODES = ({"c": "correct", "e": "error"}, {"c": "correct", "i": "error"})
+_CONVENTIONAL_ERROR_CODES = {"1": {"0", "2", "3"}, "c": {"e", "i"}}  # by the code of a correct response
+_MIN_CORRECT_FRACTION = 0.7  # two response keys would each have about half of the trials
 _MAX_CODE_COUNT = 4
 
 
@@ -109,9 +110,8 @@ def _select_role(table: Table, roles: Roles) -> str | None:
 
 def _read_flags(table: Table, column: str, role: str, codes: Codes) -> np.ndarray:
     labels = _count_labels(table, column)
-    for initials in () if codes.has_role(role) else _INITIAL_CODES:
-        if set(labels.index) <= set(initials) and labels.index[:1].tolist() == ["c"]:
-            codes = Codes({role: initials}, [role])
+    if not codes.has_role(role) and role == "correct":
+        codes = Codes({role: _infer_conventional_codes(labels)}, [role])
     flags = table.map_cells(column, lambda cell: cells.parse_flag(codes.translate_cell(role, cell), role), float)
     if np.isinf(flags).any():
         index = int(np.isinf(flags).argmax())
@@ -125,6 +125,16 @@ def _read_flags(table: Table, column: str, role: str, codes: Codes) -> np.ndarra
             f"nor false. {remedy} If another column has the accuracy, name it with {format_column_setting(role)}."
         )
     return flags if role == "correct" else 1 - flags
+
+
+def _infer_conventional_codes(label_counts: pd.Series) -> dict[str, str]:
+    """Return codes in which `1` or `C` is correct and the other values are errors, if it is the usual value."""
+    if label_counts.empty or label_counts.iloc[0] < _MIN_CORRECT_FRACTION * label_counts.sum():
+        return {}
+    usual_label, *other_labels = label_counts.index
+    if usual_label not in _CONVENTIONAL_ERROR_CODES or not set(other_labels) <= _CONVENTIONAL_ERROR_CODES[usual_label]:
+        return {}
+    return {usual_label: "correct"} | dict.fromkeys(other_labels, "error")
 
 
 def _has_response_keys(table: Table, column: str, roles: Roles) -> bool:

@@ -28,6 +28,8 @@ def study():
     """Eight participants on two lists. Priming is exactly 30 ms for words, once the slow errors are left out."""
     rng = np.random.default_rng(0)
     item_offsets = rng.integers(-20, 20, 32) + np.repeat([0, 80, 150, 150], 8)
+    # Participants on the same list have opposite noise, which leaves every mean exact.
+    noise = np.outer([0, 0, 0, 0, 1, 1, -1, -1], rng.integers(-40, 40, 32))
     rows = []
     for participant, speed in enumerate(rng.integers(520, 640, 8)):
         for index in rng.permutation(32):
@@ -36,6 +38,7 @@ def study():
             is_related = (index + participant) % 2 == 0
             is_error = participant < 2 and index % 8 < 2  # the same targets on both lists
             says_word = is_word != is_error
+            baseline = speed + item_offsets[index] + noise[participant, index]
             rows.append(
                 {
                     "participant": participant + 1,
@@ -44,7 +47,7 @@ def study():
                     "condition": "related" if is_related else "unrelated",
                     "lexicality": "word" if is_word else "nonword",
                     "soa": 50,
-                    "rt": speed + item_offsets[index] - 30 * (is_related and is_word) + 400 * is_error,
+                    "rt": baseline - 30 * (is_related and is_word) + 400 * is_error,
                     "correct": int(not is_error),
                     "response": "j" if says_word else "f",
                     "key": "j" if is_word else "f",

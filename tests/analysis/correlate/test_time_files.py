@@ -174,7 +174,7 @@ def test_arbitrary_cells_give_a_result_or_an_input_error(analyze, matrix, trials
 @pytest.mark.parametrize("names", [("RT", "Target.ACC", "Correct"), ("Probe.RT", "Fixation.ACC", "key")])
 def test_accuracy_of_another_response_is_ambiguous(analyze, matrix, trials, names):
     rows = trials.assign(key=1).rename(columns=dict(zip(("rt", "correct", "key"), names, strict=True)))
-    with pytest.raises(InputError, match="columns=..correct"):
+    with pytest.raises(InputError, match=r"columns=..correct"):
         analyze(matrix, rows)
 
 

@@ -134,7 +134,7 @@ def test_soa_is_a_join_key(simulated, items):
 def test_incomparable_inputs_are_rejected(simulation, items):
     with pytest.raises(InputError, match="more than one prime for each target"):
         correlate(simulation, items.groupby("target")[["rt"]].mean())
-    with pytest.raises(InputError, match="To join by condition, give `columns=..prime.: .none"):
+    with pytest.raises(InputError, match=r"To join by condition, give `columns=..prime.: .none"):
         correlate(simulation, items[["target", "condition", "rt"]].assign(prime=items["condition"]))
     with pytest.raises(InputError, match="--permutations does not apply"):
         correlate(simulation, items, permutations=10)
