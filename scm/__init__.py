@@ -6,7 +6,7 @@ Every command is also a function here. Each is imported on first use, so `import
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _EXPORT_MODULES = {
     "InputError": "scm.errors",

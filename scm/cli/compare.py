@@ -49,12 +49,15 @@ def command(observed: tuple[str, ...], out: Path | None, jobs: int | None, no_re
     from scm.errors import InputError
     from scm.io.results import check_destination
     from scm.report.compare import print_comparison
+    from scm.report.reading import print_reading
 
     plan = plan_comparison(observed, select_specified_options(settings))
     out = out or options.reserve_output_directory(f"compare-{plan.datasets[0].provenance.name}", *observed)
     if out.resolve() in (Path(source).resolve() for source in observed if Path(source).is_dir()) and plan.inputs:
         raise InputError(f"{out} is an input, where results would be taken for data. Choose another --out.")
     check_destination(out, COMMAND, [*FILES, "report.html"], plan.inputs)
+    for dataset in plan.datasets:
+        print_reading(dataset.provenance.reading, f"the data of '{dataset.provenance.name}'")
     comparison, report_files = plan.run(jobs), {}
     if not no_report:
         from scm.report.compare_page import render_report

@@ -61,7 +61,9 @@ def find_condition_column(
 
 def _confirm_tentative_columns(table: Table, roles: Roles, factors: Collection[str]) -> list[str]:
     """List the columns with a header such as `Type` whose labels separate related from unrelated primes."""
-    stimuli = pd.DataFrame({role: table.frame[roles.resolved_columns[role]].str.casefold() for role in ("target", "prime")})
+    stimuli = pd.DataFrame(
+        {role: table.frame[roles.resolved_columns[role]].str.casefold() for role in ("target", "prime")}
+    )
     return [
         column
         for column in roles.list_tentative_columns(table, "condition")

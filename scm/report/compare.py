@@ -17,7 +17,7 @@ EFFECTS_TITLE = "People's priming in ms (control minus condition), with its 95% 
 LEGEND = (
     "ci is the 95% interval of the score before it. p_vs_best is a paired test against the first model, adjusted by "
     "Holm's method. failures counts stimuli for which the model has no correct response. scaled_rmse gives every model "
-    "the same cross-validated linear scale."
+    "the same cross-validated linear scale. untested names the conditions on which a model had not been tested before."
 )
 _EXPOSURES = {
     Exposure.UNSEEN: "these data did not shape the model; at most its scale or population was fitted, in other folds",
@@ -87,6 +87,8 @@ def tabulate_ranking(comparison: Comparison, scores: pd.DataFrame) -> pd.DataFra
     if table["failures"].any():
         columns.append("failures")
     columns += ["exposure", "fitted"]
+    if table["untested"].any():
+        columns.append("untested")
     return table[list(dict.fromkeys(columns))].dropna(axis=1, how="all")
 
 

@@ -198,7 +198,8 @@ def test_participants_answer_is_not_accuracy(read, get_remedy, trials, study):
     ("header", "codes", "message"),
     [
         ("Score", "CE", None),
-        ("acc", "12", None), ("acc", "21", "neither 1 nor 0"),
+        ("acc", "12", None),
+        ("acc", "21", "neither 1 nor 0"),
         ("acc", "01", "only 6%"),
         ("Richtig", "rf", "may be one"),
     ],

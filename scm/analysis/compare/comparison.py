@@ -19,6 +19,7 @@ from scm.io.specs import OneOrMore, to_list
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.models.base import Context
 from scm.models.registry import create_model, get_model_class
+from scm.observations.options import ObservationSpec
 
 COMMAND = "compare"
 KEYS = ("dataset", "level", "lexicality", "measure")
@@ -28,7 +29,7 @@ _COLUMNS = {
         *_SCORE_KEYS,
         *("n", "r", "tau", "rmse", "ci_low", "ci_high", "ceiling", "held_out", "p"),
         *("tau_low", "tau_high", "rmse_low", "rmse_high", "mean_observed", "mean_predicted"),
-        *("failures", "fitted", "vocabulary", "exposure", "scaled_rmse", "ceiling_lower_bound"),
+        *("failures", "fitted", "vocabulary", "exposure", "scaled_rmse", "ceiling_lower_bound", "untested"),
     ),
     "predictions": (*_SCORE_KEYS, *LABELS, "fold", "observed", "predicted", "raw"),
     "tests": (*KEYS, "statistic", "model", "rival", "difference", "ci_low", "ci_high", "p", "p_holm"),
@@ -38,7 +39,7 @@ _COLUMNS = {
     ),
     "omissions": (*_SCORE_KEYS, "reason"),
 }
-FILES = tuple(f"{name}.csv" for name in _COLUMNS)
+FILES = tuple(f"{name}.csv" for name in (*_COLUMNS, "reading"))
 
 
 class CompareSpec(DatasetSpec):
@@ -56,8 +57,17 @@ class Comparison:
     omissions: pd.DataFrame  # notes on the rows that each model cannot predict
     plan: "ComparisonPlan"
 
+    @property
+    def reading(self) -> pd.DataFrame:
+        """How each column and code of the users' files was read; empty for built-in data sets."""
+        provenances = [dataset.provenance for dataset in self.plan.datasets]
+        tables = [entry.reading.assign(dataset=entry.name) for entry in provenances if entry.reading is not None]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
         tables = {f"{name}.csv": getattr(self, name) for name in _COLUMNS}
+        if not self.reading.empty:
+            tables["reading.csv"] = self.reading
         write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.plan.to_record(), self.plan.inputs)
 
     def __repr__(self) -> str:
@@ -123,6 +133,10 @@ def plan_comparison(observed: Sequence[Source], settings: Mapping[str, Any]) -> 
     datasets: list[Dataset] = []
     for source in observed:
         datasets.append(load_dataset(source, spec, {dataset.provenance.name for dataset in datasets}))
+    if all(dataset.provenance.identifier for dataset in datasets):
+        spec.reject_options(
+            [*ObservationSpec.model_fields, "control", "soa", "experiment"], "the data sets are built in"
+        )
     selections = [select_models(spec.models, dataset) for dataset in datasets]
     if not any(names for names, _ in selections):
         reasons = format_list((f"{name} {reason}" for name, reason in selections[0][1].items()), 3)

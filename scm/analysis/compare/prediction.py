@@ -40,7 +40,7 @@ def select_models(requested: Sequence[str], dataset: Dataset) -> tuple[list[str]
         elif measures.isdisjoint(model_class.measures):
             omitted[name] = describe_measures(model_class)
         elif not requested and MODELS[name].preset and dataset.stimulus_count > MAX_VARIANT_STIMULI:
-            omitted[name] = f"a variant, which runs on over {MAX_VARIANT_STIMULI:,} stimuli only if named by --model"
+            omitted[name] = f"a variant, which runs on over {MAX_VARIANT_STIMULI:,} stimuli only if named"
         else:
             selected.append(name)
     return selected, omitted

@@ -11,6 +11,8 @@ from scm.analysis.compare.exposure import describe_exposure
 from scm.analysis.compare.prediction import Prediction, describe_measures
 from scm.analysis.datasets.base import Dataset, Outcome, get_model_measure
 from scm.analysis.datasets.half_samples import draw_half_samples
+from scm.models.base import Model
+from scm.models.reliability import UNTESTED, flag_untested, format_reasons
 from scm.stats.agreement import Agreement, compute_ceiling
 from scm.stats.cross_validation import apply_linear_scale, assign_folds
 
@@ -38,6 +40,7 @@ class Scorer:
     def __init__(self, dataset: Dataset, fold_count: int, seed: int) -> None:
         self._dataset, self._fold_count, self._seed = dataset, fold_count, seed
         self.folds = assign_folds(dataset.units, fold_count, seed)
+        self._has_primes = any((trials["prime"] != "").any() for trials, _ in dataset.list_stimuli())
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
 
     def add_omission(self, model: str, reason: str, keys: dict[str, str] | None = None) -> None:
@@ -83,7 +86,7 @@ class Scorer:
         # Correlations use unscaled values, because per-fold scales would bias them.
         ordinal = predicted if is_rank else np.array([candidate.raw for candidate in candidates])
         agreement = Agreement(observed, ordinal, predicted, units, self._seed)
-        scores = pd.DataFrame([self._describe_candidate(candidate, keys["lexicality"]) for candidate in candidates])
+        scores = pd.DataFrame([self._describe_candidate(candidate, keys) for candidate in candidates])
         scores = scores.join(agreement.summarize_models()).assign(n=len(rows), **ceiling_columns)
         if is_rank:
             scores[["rmse", "rmse_low", "rmse_high"]] = np.nan
@@ -112,6 +115,9 @@ class Scorer:
         model, measure = prediction.model, outcome.measure
         if get_model_measure(measure) not in model.measures:
             self.add_omission(model.name, describe_measures(model), keys)
+            return None
+        if outcome.level == "priming" and not self._has_primes:
+            self.add_omission(model.name, "no prediction of priming, because the data have no primes", keys)
             return None
         predicted, raw = (
             np.asarray(outcome.aggregate(values), float)[mask].round(_DECIMALS)
@@ -144,15 +150,25 @@ class Scorer:
             scaled[mask] = apply_linear_scale(values, rows["rt"].to_numpy(float)[mask], self.folds[mask])
         return pd.DataFrame({"rt": scaled})
 
-    def _describe_candidate(self, candidate: _Candidate, lexicality: str) -> dict[str, Any]:
+    def _describe_candidate(self, candidate: _Candidate, keys: dict[str, str]) -> dict[str, Any]:
         prediction = candidate.prediction
+        lexicality = keys["lexicality"]
         exposure = describe_exposure(prediction, self._dataset.provenance.known_data, self.folds, candidate.scale_folds)
         return {
             "model": prediction.model.name,
             **exposure._asdict(),
             "failures": int(prediction.values["failures"][self._dataset.rows["lexicality"] == lexicality].sum()),
             "vocabulary": prediction.vocabulary,
+            UNTESTED: self._list_untested_reasons(prediction.model, keys["measure"]),
         }
+
+    def _list_untested_reasons(self, model: Model, measure: str) -> str:
+        """Return the value of the column `untested`: the ways in which the stimuli are outside the model's range."""
+        measures = ["effect" if measure in ("effect", "rank") else "rt"]
+        flags = pd.concat(
+            [flag_untested(model, trials, task, measures) for trials, task in self._dataset.list_stimuli()]
+        )
+        return format_reasons(flags.any().to_frame().T)[0]
 
     def _append_table(self, name: str, table: pd.DataFrame, keys: dict[str, str]) -> None:
         self.tables[name].append(table.assign(dataset=self._dataset.provenance.name, **keys))

@@ -24,6 +24,7 @@ class Provenance(NamedTuple):
     identifier: str | None = None  # set only for a built-in data set
     notes: Sequence[str] = ()  # cleaning steps and inferred settings
     known_data: frozenset[str] = frozenset()  # the data sets of the models' `data_use` that it contains a part of
+    reading: pd.DataFrame | None = None  # how a user's file was read
 
 
 class Outcome(NamedTuple):
@@ -50,6 +51,10 @@ class Dataset:
     def predict(self, model: Model, mask: np.ndarray, jobs: int | None, label: str | None = None) -> pd.DataFrame:
         """Predict rt, accuracy or effect, and count `failures`, for the rows in `mask`. Preserves the index."""
         raise NotImplementedError
+
+    def list_stimuli(self) -> list[tuple[pd.DataFrame, Task]]:
+        """List the trials that a model runs for this data set, each table with its task."""
+        return [(self.rows, self.task)]
 
     def create_training(self, mask: np.ndarray, jobs: int | None) -> Training | None:
         """The training data from the rows in `mask`. None for ranks, which are never fitted."""

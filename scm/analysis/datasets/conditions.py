@@ -10,12 +10,17 @@ from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
 from scm.models.base import Model
+from scm.models.tasks import Task
 from scm.parallel import WorkerPool
+from scm.remedies import format_setting
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ConditionDataset(Dataset):
     designs: dict[str, Design]  # keyed by the `simulation` column of `rows`, if present
+
+    def list_stimuli(self) -> list[tuple[pd.DataFrame, Task]]:
+        return [(design.trials, design.task) for design in self.designs.values()]
 
     def predict(self, model: Model, mask: np.ndarray, jobs: int | None, label: str | None = None) -> pd.DataFrame:
         rows, pool = self.rows[mask], WorkerPool(jobs)
@@ -56,7 +61,9 @@ def check_cells(rows: pd.DataFrame, design: Design, source: str) -> None:
     """Reject `rows` that the design cannot predict."""
     cells = design.trials[["lexicality", *design.by, "soa", "condition"]].drop_duplicates()
     if "group" in rows and "group" not in cells and rows["group"].nunique() > 1:
-        raise InputError(f"{source} has groups, which need an --experiment with `by: group`.")
+        raise InputError(
+            f"{source} has groups, which need an experiment ({format_setting('experiment')}) with `by: group`."
+        )
     row_keys, cell_keys = _build_keys(rows, cells)
     if len(unmatched := row_keys[~row_keys.isin(cell_keys)]):
         raise InputError(

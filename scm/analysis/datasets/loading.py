@@ -28,6 +28,7 @@ from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
 from scm.observations.options import ObservationSpec
 from scm.observations.reader import read_observations
+from scm.observations.reading import mark_controls
 from scm.remedies import format_column_setting, format_setting
 
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -85,7 +86,7 @@ def _read_dataset(source: Path | pd.DataFrame, spec: DatasetSpec) -> Dataset:
     notes = [f"Of {steps['remaining'].iloc[0]:,} rows, these are left out. {'; '.join(removals)}."] * bool(removals)
     inputs = [*observations.inputs, *(design.inputs if design else ())]
     provenance = Provenance(name, f"{observations.kind} from {origin}", checksum, inputs, notes=notes)
-    provenance = provenance._replace(known_data=_identify_observations(observations))
+    provenance = provenance._replace(known_data=_identify_observations(observations), reading=observations.reading)
     build_dataset = _build_item_dataset if "target" in observations.keys else _build_condition_dataset
     return build_dataset(observations, spec, design, provenance, notes)
 
@@ -146,7 +147,9 @@ def _build_item_dataset(
         return PairDataset(rows=rows, outcomes=outcomes, stimulus_count=2 * len(rows), **common_fields)
     trials = measurements.drop(columns="accuracy") if observations.kind == "trials" else None
     if "condition" in rows:
-        controls = inference.select_controls(rows, spec.control, source, notes)
+        experiment_controls = _select_observed_controls(design, rows) if design and spec.control is None else {}
+        controls = experiment_controls or inference.select_controls(rows, spec.control, source, notes)
+        common_fields["provenance"] = provenance._replace(reading=mark_controls(observations.reading, controls))
         cell_means = {name: CellMeans(rows, name, measurements) for name in ("rt", "accuracy") if name in rows}
         outcomes += [outcome for means in cell_means.values() for outcome in means.build_mean_outcomes()]
         outcomes += cell_means["rt"].build_priming_outcomes(controls)
@@ -171,14 +174,14 @@ def _build_condition_dataset(
     rows["lexicality"] = rows["lexicality"].replace("", "word") if "lexicality" in rows else "word"
     vocabulary = spec.vocabulary or _get_vocabulary(design, spec) or VocabularySpec()
     settings = {"control": spec.control, "soa": spec.soa, "seed": spec.seed, "vocabulary": vocabulary}
+    if design:
+        spec.reject_options(["control", "soa"], "the experiment defines the conditions of these data")
     design = design or inference.generate_design(rows, settings, observations.source, notes)
     check_cells(rows, design, observations.source)
     units = join_labels(rows)
     outcomes = build_row_outcomes("condition" if observations.measure == "rt" else "priming", rows, units)
     if "rt" in rows:
-        labels = {name.casefold(): name for name in rows["condition"]}
-        pairs = ((labels.get(a.casefold()), labels.get(b.casefold())) for a, b in design.controls.items())
-        controls = {condition: control for condition, control in pairs if condition and control}
+        controls = _select_observed_controls(design, rows)
         cells = rows.assign(target="", soa=rows.get("soa", design.trials["soa"].max()))
         outcomes += CellMeans(cells, "rt", measurements).build_priming_outcomes(controls)
     return ConditionDataset(
@@ -192,6 +195,13 @@ def _build_condition_dataset(
         designs={"": design},
         measurements=measurements if "participant" in measurements else None,
     )
+
+
+def _select_observed_controls(design: Design, rows: pd.DataFrame) -> dict[str, str]:
+    """Select the experiment's pairs of condition and control that `rows` have, in the spelling of `rows`."""
+    labels = {name.casefold(): name for name in rows["condition"].unique()}
+    pairs = ((labels.get(name.casefold()), labels.get(control.casefold())) for name, control in design.controls.items())
+    return {condition: control for condition, control in pairs if condition and control}
 
 
 def _index_measurements(unaggregated_rows: pd.DataFrame, row_keys: pd.DataFrame) -> pd.DataFrame:

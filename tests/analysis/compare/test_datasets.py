@@ -101,3 +101,15 @@ def test_baselines_on_the_english_lexicon_project(reference):
     times = scores.query("measure == 'rt'")
     assert times["r"].tolist() == pytest.approx([0.76, 0.63, 0.60], abs=0.01)
     assert times["ceiling"].tolist() == pytest.approx([0.89, 0.89, 0.84], abs=0.01)
+
+
+def test_scores_mark_primes_outside_the_tested_range():
+    rows = pd.DataFrame({"prime": ["design", "edsign", "dxsign"], "target": "design", "effect": [50, 20, 25]})
+    for soa, expected in ((50, ""), (200, "prime_duration")):
+        scores = scm.compare(rows, model="ltrs", soa=soa, vocabulary="davis2010").scores
+        assert scores["untested"].tolist() == [expected]
+
+
+def test_reading_options_do_not_apply_to_built_in_data():
+    with pytest.raises(scm.InputError, match="`min_rt` does not apply: the data sets are built in"):
+        scm.compare("form-priming", min_rt=200)
