@@ -154,7 +154,7 @@ class _LabelledTargets:
 
     def _is_mixed(self) -> bool:
         meaning_counts = self._pairs["label"].map(self.is_word_by_label).groupby(self._pairs["target"]).nunique()
-        return bool((meaning_counts > 1).mean() > _MAX_MIXED_FRACTION)
+        return bool((meaning_counts > 1).sum() > max(_MAX_MIXED_FRACTION * len(meaning_counts), 1))
 
     def _find_contradicted_label(self) -> str | None:
         """Find a label that states one lexicality while the vocabulary gives its targets the other."""

@@ -13,6 +13,8 @@ from scm.io.yaml_text import read_yaml as read_yaml
 
 Item = TypeVar("Item")
 
+_MAX_FILE_NAME_BYTES = 255
+
 
 def to_list(value: Any) -> Any:
     value = value.tolist() if hasattr(type(value), "tolist") else value  # a NumPy array or pandas Series
@@ -105,5 +107,7 @@ _TYPE_NAME = re.compile(r"str|int|float|bool|constrained-\w+|.*\[.*\]|[A-Z]\w+Sp
 
 def resolve_spec_path(spec_directory: Path, path_text: str) -> Path:
     """Resolve `path_text` relative to `spec_directory`, accepting Windows path separators."""
+    if "\0" in path_text or max(len(part.encode()) for part in re.split(r"[/\\]", path_text)) > _MAX_FILE_NAME_BYTES:
+        raise InputError(f"{path_text[:40]!r} is not a valid file name.")
     # Path.expanduser raises RuntimeError for a name such as ~list.csv.
     return spec_directory / os.path.expanduser(path_text.replace("\\", "/"))  # noqa: PTH111

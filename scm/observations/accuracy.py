@@ -15,7 +15,7 @@ from scm.observations import cells
 from scm.remedies import format_column_setting, format_setting
 
 _FRACTION_PATTERN = r"0?[.,]\d*[1-9]\d*"
-_CONVENTIONAL_ERROR_CODES = {"1": {"0", "2", "3"}, "c": {"e", "i"}}  # by the code of a correct response
+_CONVENTIONAL_ERROR_CODES = {"1": {"2", "3"}, "c": {"e", "i"}}  # by the code of a correct response
 _MIN_CORRECT_FRACTION = 0.7  # two response keys would each have about half of the trials
 _MAX_CODE_COUNT = 4
 

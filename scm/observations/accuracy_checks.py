@@ -85,7 +85,8 @@ def check_unscored_table(
 
 def _has_single_response(table: Table, roles: Roles) -> bool:
     """Whether every trial has the same response, which does make the accuracy a copy of the lexicality."""
-    return any(table.frame[column].nunique() == 1 for column in roles.list_candidates(table, "response"))
+    response_counts = {table.frame[column].nunique() for column in roles.list_candidates(table, "response")}
+    return response_counts == {1}
 
 
 def _format_answer_remedy(table: Table, roles: Roles, column: str, is_word: np.ndarray) -> str:

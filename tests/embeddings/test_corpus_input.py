@@ -77,4 +77,4 @@ def test_french_corpus_reports_its_accented_letters_in_both_cases():
 def test_english_corpus_with_loanwords_reports_62_characters(sample_text, caplog):
     characters = train_randind([sample_text + "café " * 10] * 10, characters=None).characters
     assert "".join(characters.index) == PAPER_CHARACTERS
-    assert "only if --characters names them: é" in caplog.text
+    assert "only if `characters` names them: é" in caplog.text

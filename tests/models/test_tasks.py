@@ -31,7 +31,7 @@ def test_only_same_trials_are_primed_in_every_group(same_different_list, model):
 
 
 def test_reference_column_and_same_different_task_require_each_other():
-    with pytest.raises(scm.InputError, match="task: same_different"):
+    with pytest.raises(scm.InputError, match='task="same_different"'):
         scm.simulate(stimuli=[{"target": "judge", "reference": "judge"}])
     with pytest.raises(scm.InputError, match="reference"):
         scm.simulate(stimuli=["judge"], task="same_different")

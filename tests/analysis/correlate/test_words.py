@@ -136,7 +136,7 @@ def test_incomparable_inputs_are_rejected(simulation, items):
         correlate(simulation, items.groupby("target")[["rt"]].mean())
     with pytest.raises(InputError, match=r"To join by condition, give `columns=..prime.: .none"):
         correlate(simulation, items[["target", "condition", "rt"]].assign(prime=items["condition"]))
-    with pytest.raises(InputError, match="--permutations does not apply"):
+    with pytest.raises(InputError, match="`permutations` does not apply"):
         correlate(simulation, items, permutations=10)
 
 
