@@ -111,7 +111,7 @@ def test_distances_are_ranked_as_their_similarities(analyze, matrix, trials, exp
 
 def test_model_values_resolves_an_ambiguous_matrix(analyze, matrix, trials, expected):
     triangle = (1 - matrix).where(LOWER_TRIANGLE, 0).round(12)
-    with pytest.raises(InputError, match="model_values=.similarity.` or `model_values=.distance"):
+    with pytest.raises(InputError, match=r"model_values=.similarity.` or `model_values=.distance"):
         analyze(triangle, trials)
     rho = [analyze(triangle, trials, model_values=kind).correlations["rho"][0] for kind in ("distance", "similarity")]
     assert rho == pytest.approx(expected.correlations["rho"][0] * np.array([1, -1]))
