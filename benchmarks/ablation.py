@@ -84,8 +84,8 @@ def ablate_priming(data_directory):
         mean_rts = []
         for digits in ("aei", "431", "627"):
             primes = [word[0] + word[1:-1].translate(str.maketrans("aei", digits)) + word[-1] for word in words]
-            trials = pd.DataFrame({"target": words, "prime": primes, "soa": 50})
-            mean_rts.append(model.predict(trials, Task(), None)["rt_yes"].mean())
+            trials = pd.DataFrame({"target": words, "prime": primes, "soa": 50, "lexicality": "word"})
+            mean_rts.append(model.predict(trials, Task(), None).latency.mean())
         rmse = np.sqrt(np.mean((effects - observed) ** 2))
         yield (
             name,

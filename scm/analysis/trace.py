@@ -14,7 +14,7 @@ from scm.experiment.simulation import find_misidentifications, report_misidentif
 from scm.experiment.spec import TIMING_KEYS
 from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.results import Content, write_results
-from scm.models.base import Trace, predict_outcomes
+from scm.models.base import Trace, predict_trials
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
 from scm.remedies import format_setting
 
@@ -65,8 +65,10 @@ def trace(
     trials, model, task = design.trials, design.model, design.task
     if len(trials) > 1:
         raise InputError(f"`soa` must be a single value for a trace, but gives {len(trials)} trials.")
-    time_course, outcomes = model.trace(trials, task), predict_outcomes(model, trials, task)
-    report_misidentifications(find_misidentifications(trials, outcomes))
+    time_course = model.trace(trials, task)
+    prediction = predict_trials(model, trials, task)
+    report_misidentifications(find_misidentifications(trials, prediction))
+    outcomes = prediction.to_frame()
     outcomes[UNTESTED] = format_reasons(flag_untested(model, trials, task))
     report_untested(model, outcomes[UNTESTED])
 
@@ -84,7 +86,7 @@ def trace(
     unprimed = None
     if trials["prime"].item():
         unprimed_trials = trials.assign(prime="")
-        unprimed = predict_outcomes(model, unprimed_trials, task).iloc[0]
+        unprimed = predict_trials(model, unprimed_trials, task).to_frame().iloc[0]
         parts.append(
             _to_long_format(model.trace(unprimed_trials, task).words.filter([tracked_word]), "unprimed target", 1)
         )

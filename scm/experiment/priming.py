@@ -8,6 +8,7 @@ import pandas as pd
 
 from scm.columns.controls import ControlSetting, find_named_controls, parse_controls
 from scm.errors import format_list
+from scm.models.prediction import Prediction
 from scm.stats.student import compute_critical_t
 
 log = logging.getLogger(__name__)
@@ -94,19 +95,19 @@ class CellAnalysis:
         """Sum `values`, which has a row per trial, for each row of `summarize_conditions`."""
         return values.groupby(self._cell).sum()
 
-    def summarize_conditions(self, outcomes: pd.DataFrame) -> pd.DataFrame:
+    def summarize_conditions(self, prediction: Prediction) -> pd.DataFrame:
         """Each cell's mean latency over its correct trials."""
-        correct, latency = self._select_latencies(outcomes)
+        correct, latency = self._select_latencies(prediction)
         count = np.bincount(self._cell, correct)
         with np.errstate(invalid="ignore", divide="ignore"):
             mean = np.bincount(self._cell, latency) / count
             sd = np.sqrt(np.bincount(self._cell, np.where(correct, latency - mean[self._cell], 0) ** 2) / (count - 1))
         means = {"n": count.astype(int), "latency": mean, "sd": np.where(count > 1, sd, np.nan)}
-        return self._build_table(np.arange(len(self._cells)), {}, means | self._count_failures(outcomes))
+        return self._build_table(np.arange(len(self._cells)), {}, means | self._count_failures(prediction))
 
-    def compute_priming(self, outcomes: pd.DataFrame) -> pd.DataFrame:
+    def compute_priming(self, prediction: Prediction) -> pd.DataFrame:
         """Each contrast's effect (control minus condition), with a 95% interval over items."""
-        correct, latency = self._select_latencies(outcomes)
+        correct, latency = self._select_latencies(prediction)
         with np.errstate(invalid="ignore"):
             items = np.bincount(self._item, latency) / np.bincount(self._item, correct)
         effects = np.array(
@@ -114,7 +115,7 @@ class CellAnalysis:
         )
         values: dict[str, Any] = dict(zip(_EFFECT_COLUMNS, effects.reshape(-1, len(_EFFECT_COLUMNS)).T, strict=True))
         cells, controls = self.get_contrast_cells()
-        failures = self._count_failures(outcomes)
+        failures = self._count_failures(prediction)
         values |= {"n": values["n"].astype(int), "errors": failures["errors"][cells]}
         values |= {"timeouts": failures["timeouts"][cells], "control_errors": failures["errors"][controls]}
         if "accuracy" in failures:
@@ -122,17 +123,17 @@ class CellAnalysis:
         values["items"] = ["same" if contrast.paired else "different" for contrast in self._contrasts]
         return self._build_table(cells, {"control": self._cells["condition"].to_numpy()[controls]}, values)
 
-    def _select_latencies(self, outcomes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    def _select_latencies(self, prediction: Prediction) -> tuple[np.ndarray, np.ndarray]:
         """A stochastic model has an expected time for the correct response of every trial."""
-        correct = (outcomes["correct"].to_numpy() == 1) | ("rt_sd" in outcomes)
-        return correct, np.where(correct, outcomes["latency"].to_numpy(dtype=float), 0)
+        correct = prediction.correct_flags | prediction.is_stochastic
+        return correct, np.where(correct, prediction.latency, 0)
 
-    def _count_failures(self, outcomes: pd.DataFrame) -> dict[str, np.ndarray]:
+    def _count_failures(self, prediction: Prediction) -> dict[str, np.ndarray]:
         """Error and timeout counts by cell, and for a stochastic model the mean accuracy."""
-        flags = {"errors": outcomes["correct"] != 1, "timeouts": outcomes["latency"].isna()}
+        flags = {"errors": ~prediction.correct_flags, "timeouts": np.isnan(prediction.latency)}
         counts = {name: np.bincount(self._cell, column).astype(int) for name, column in flags.items()}
-        if "rt_sd" in outcomes:
-            counts["accuracy"] = np.bincount(self._cell, outcomes["accuracy"]) / np.bincount(self._cell)
+        if prediction.is_stochastic:
+            counts["accuracy"] = np.bincount(self._cell, prediction.expected_accuracy) / np.bincount(self._cell)
         return counts
 
     def _build_table(self, cells: np.ndarray, leading_columns: dict[str, Any], values: dict[str, Any]) -> pd.DataFrame:

@@ -12,10 +12,10 @@ from scm.errors import format_list
 from scm.experiment.design import Design, Experiment, load_design
 from scm.experiment.sampling import sample_participants
 from scm.experiment.summary import append_columns, tabulate_conditions, tabulate_priming
-from scm.experiment.trials import OUTCOME_COLUMNS, STOCHASTIC_COLUMNS
 from scm.experiment.unused_settings import check_settings
 from scm.io.results import Content, write_results
-from scm.models.base import Model, predict_outcomes
+from scm.models.base import Model, predict_trials
+from scm.models.prediction import Prediction
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
 
 log = logging.getLogger(__name__)
@@ -60,33 +60,33 @@ def simulate(
 def run_design(design: Design, jobs: int | None = None) -> Simulation:
     """Simulate every trial of `design`, and tabulate the results."""
     responses = sample_participants(design, jobs) if design.spec.participants else None
-    outcomes = simulate_trials(design, design.model, jobs, "Trials")
-    report_misidentifications(find_misidentifications(design.trials, outcomes))
-    columns = [name for name in OUTCOME_COLUMNS + STOCHASTIC_COLUMNS if name in outcomes]
-    trials = pd.concat([design.trials, outcomes[columns]], axis=1)
+    prediction = simulate_trials(design, design.model, jobs, "Trials")
+    report_misidentifications(find_misidentifications(design.trials, prediction))
+    trials = pd.concat([design.trials, prediction.to_frame()], axis=1)
     reasons = format_reasons(flag_untested(design.model, design.trials, design.task))
     report_untested(design.model, reasons)
     return Simulation(
         append_columns(trials, {UNTESTED: reasons}),
-        tabulate_conditions(design, design.model, outcomes),
-        tabulate_priming(design, design.model, outcomes),
+        tabulate_conditions(design, design.model, prediction),
+        tabulate_priming(design, design.model, prediction),
         design,
         responses,
     )
 
 
-def simulate_trials(design: Design, model: Model, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+def simulate_trials(design: Design, model: Model, jobs: int | None = 1, label: str | None = None) -> Prediction:
     """Predict the outcome of each of `design.trials` with `model`."""
-    return predict_outcomes(model, design.trials, design.task, jobs, label)
+    return predict_trials(model, design.trials, design.task, jobs, label)
 
 
-def find_misidentifications(trials: pd.DataFrame, outcomes: pd.DataFrame) -> list[str]:
+def find_misidentifications(trials: pd.DataFrame, prediction: Prediction) -> list[str]:
     """`axle as able`, for each Yes whose time is averaged although another word was identified."""
-    if "identified" not in outcomes:
+    if prediction.identified is None:
         return []
-    targets, identified = (table.to_numpy(dtype=object) for table in (trials["target"], outcomes["identified"]))
-    is_accepted = ((outcomes["correct"] == 1) & (outcomes["response"] == "yes")).to_numpy(dtype=bool)
-    if "rt_sd" in outcomes:  # a word's `rt` is that of Yes, regardless of `p_yes`
+    targets = trials["target"].to_numpy(dtype=object)
+    identified = prediction.identified
+    is_accepted = prediction.correct_flags & (prediction.response == "yes")
+    if prediction.is_stochastic:  # a word's `rt` is that of Yes, regardless of `p_yes`
         is_accepted = is_accepted | ((trials["lexicality"] == "word").to_numpy() & ("reference" not in trials))
     is_misidentified = is_accepted & (identified != "") & (identified != targets)
     return (targets[is_misidentified] + " as " + identified[is_misidentified]).tolist()

@@ -5,26 +5,27 @@ import pandas as pd
 
 from scm.experiment.design import Design
 from scm.models.base import Model
+from scm.models.prediction import Prediction
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons, get_effect_error
 
 MODEL_ERROR = "model_error"
 
 
-def tabulate_conditions(design: Design, model: Model, outcomes: pd.DataFrame) -> pd.DataFrame:
-    """Return the table of conditions.csv for `model`'s `outcomes` of `design.trials`."""
-    table = design.analysis.summarize_conditions(outcomes)
-    if "rt_sd" in outcomes:
-        table["errors"] = _count_expected_errors(design, outcomes)
+def tabulate_conditions(design: Design, model: Model, prediction: Prediction) -> pd.DataFrame:
+    """Return the table of conditions.csv for `model`'s `prediction` of `design.trials`."""
+    table = design.analysis.summarize_conditions(prediction)
+    if prediction.is_stochastic:
+        table["errors"] = _count_expected_errors(design, prediction)
     flag_counts = design.analysis.sum_by_cell(flag_untested(model, design.trials, design.task))
     return append_columns(table, {UNTESTED: format_reasons(flag_counts > 0)})
 
 
-def tabulate_priming(design: Design, model: Model, outcomes: pd.DataFrame) -> pd.DataFrame:
-    """Return the table of priming.csv for `model`'s `outcomes` of `design.trials`."""
-    table = design.analysis.compute_priming(outcomes)
+def tabulate_priming(design: Design, model: Model, prediction: Prediction) -> pd.DataFrame:
+    """Return the table of priming.csv for `model`'s `prediction` of `design.trials`."""
+    table = design.analysis.compute_priming(prediction)
     cells, control_cells = design.analysis.get_contrast_cells()
-    if "rt_sd" in outcomes:
-        error_counts = _count_expected_errors(design, outcomes)
+    if prediction.is_stochastic:
+        error_counts = _count_expected_errors(design, prediction)
         table = table.assign(errors=error_counts[cells], control_errors=error_counts[control_cells])
     is_primed = (design.trials["prime"] != "").any()
     flags = flag_untested(model, design.trials, design.task, ["effect" if is_primed else "rt"])
@@ -45,6 +46,6 @@ def append_columns(table: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.Da
     return table.assign(**columns)
 
 
-def _count_expected_errors(design: Design, outcomes: pd.DataFrame) -> np.ndarray:
+def _count_expected_errors(design: Design, prediction: Prediction) -> np.ndarray:
     """A stochastic model errs with some probability on every trial, also where its likelier response is correct."""
-    return design.analysis.sum_by_cell(1 - outcomes[["accuracy"]])["accuracy"].to_numpy()
+    return design.analysis.sum_by_cell(pd.DataFrame({"errors": 1 - prediction.expected_accuracy}))["errors"].to_numpy()

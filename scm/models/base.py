@@ -10,6 +10,7 @@ import pandas as pd
 from scm.errors import InputError
 from scm.io.specs import Spec
 from scm.lexicon.words import Lexicon
+from scm.models.prediction import Prediction, Unit
 from scm.models.tasks import Task, TaskName
 from scm.models.validated_range import ValidatedRange
 
@@ -68,7 +69,7 @@ class Model:
 
     parameter_class: ClassVar[type[Spec]] = Spec
     measures: ClassVar[frozenset[Measure]] = frozenset({"rt", "effect"})
-    unit: ClassVar[str] = "ms"  # of latencies and effects
+    unit: ClassVar[Unit] = "ms"  # of latencies and effects
     tasks: ClassVar[frozenset[TaskName]] = frozenset({"lexical_decision"})
     calibration_parameters: ClassVar[frozenset[str]] = frozenset()  # they set the scale of times, not their order
     # The supported keys among population, letter_similarity, participants, sandwich, mask and blank.
@@ -92,12 +93,10 @@ class Model:
         """The lexicon that the model simulates."""
         return self.context.lexicon
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
-        """A row per trial, indexed from 0. Callers use `predict_outcomes`, which adds the scoring.
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
+        """Predict each row of `trials`. Callers use `predict_trials`, which adds the scoring.
 
-        `latency` is in `unit`; a model of priming alone gives minus the head start. A model that responds adds
-        `response` (yes, no or timeout). A stochastic one gives `p_yes`, and instead of `latency` the mean and SD of
-        each response's time: `rt_yes`, `rt_no`, `sd_yes`, `sd_no`. Other columns, such as `accuracy`, pass through.
+        `jobs` is the number of cores to use, and `label` names a progress bar.
         """
         raise NotImplementedError
 
@@ -141,26 +140,22 @@ class Model:
                 self.check_setting(key)
 
 
-def predict_outcomes(
+def predict_trials(
     model: Model, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None
-) -> pd.DataFrame:
-    """`model.predict` plus `correct` (1 or 0), and for a stochastic model `rt`, `rt_sd` and `accuracy`.
+) -> Prediction:
+    """Return `model`'s prediction of `trials`, with its unit and with each response scored.
 
-    A Yes to a word that is not in `model.lexicon` is a misidentification, so `correct` is 0.
+    A Yes to a word that is not in `model.lexicon` is a misidentification, and so an error.
     """
     if task.name not in model.tasks:
         raise InputError(f"The model {model.name} cannot do the task {task.name}.")
-    outcomes, is_yes_correct = model.predict(trials, task, jobs, label), task.is_yes_correct(trials)
-    if "p_yes" in outcomes:
-        p_yes = outcomes.pop("p_yes").to_numpy()
-        outcomes["response"] = np.array(["no", "yes"], dtype=object)[(p_yes > 0.5).astype(int)]
-        for name, prefix in (("rt", "rt"), ("rt_sd", "sd")):
-            outcomes[name] = np.where(is_yes_correct, outcomes.pop(f"{prefix}_yes"), outcomes.pop(f"{prefix}_no"))
-        outcomes["accuracy"], outcomes["latency"] = np.where(is_yes_correct, p_yes, 1 - p_yes), outcomes["rt"]
-    is_correct = np.ones(len(trials), bool)
-    if "response" in outcomes:
-        is_correct = np.where(is_yes_correct, outcomes["response"] == "yes", outcomes["response"] == "no")
-        if not task.has_reference:
-            codes, targets = pd.factorize(trials["target"].to_numpy(dtype=object))
-            is_correct &= ~is_yes_correct | np.array([target in model.lexicon for target in targets])[codes]
-    return outcomes.assign(correct=is_correct.astype(int))
+    prediction = replace(model.predict(trials, task, jobs, label), unit=model.unit)
+    if prediction.response is None:
+        return prediction
+    is_yes_correct = task.is_yes_correct(trials)
+    is_correct = np.where(is_yes_correct, prediction.response == "yes", prediction.response == "no")
+    if not task.has_reference:
+        target_indices, targets = pd.factorize(trials["target"].to_numpy(dtype=object))
+        is_known = np.array([target in model.lexicon for target in targets])[target_indices]
+        is_correct &= ~is_yes_correct | is_known
+    return replace(prediction, is_correct=is_correct)

@@ -9,6 +9,7 @@ import pandas as pd
 from scm.errors import InputError
 from scm.lexicon.distance import compute_neighbourhood_statistics
 from scm.models.base import DataUse, Model, Training
+from scm.models.prediction import Prediction
 from scm.models.tasks import Task
 
 _RIDGE = 1.0  # on standardized predictors: negligible for a megastudy, and stabilizes a fit to a few items
@@ -37,7 +38,7 @@ class RegressionModel(Model):
                     coefficients[lexicality, measure] = _fit_ridge(predictors, items[measure].to_numpy()[is_observed])
         return replace(self, coefficients=coefficients)
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
         if self.coefficients is None:
             raise InputError(f"The model {self.name} must be fitted to observed times. Use it with `scm compare`.")
         outcomes = {column: np.full(len(trials), np.nan) for column in _OUTPUT_COLUMNS.values()}
@@ -45,7 +46,7 @@ class RegressionModel(Model):
             if (mask := (trials["lexicality"] == lexicality).to_numpy()).any():
                 predictors = self._get_predictors(trials[mask], lexicality, jobs)
                 outcomes[_OUTPUT_COLUMNS[measure]][mask] = coefficients[0] + predictors @ coefficients[1:]
-        return pd.DataFrame(outcomes | {"accuracy": outcomes["accuracy"].clip(0, 1)})
+        return Prediction(latency=outcomes["latency"], accuracy=outcomes["accuracy"].clip(0, 1))
 
     def _get_predictors(self, items: pd.DataFrame, lexicality: str, jobs: int | None) -> np.ndarray:
         targets, cache = items["target"].tolist(), self._predictor_cache

@@ -16,6 +16,7 @@ from scm.io.specs import Spec
 from scm.jit import jit_function, jit_kernel
 from scm.lexicon.words import to_code_points
 from scm.models.base import DataUse, Model
+from scm.models.prediction import Prediction
 from scm.models.tasks import Task
 from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 from scm.parallel import WorkerPool
@@ -45,7 +46,7 @@ class LtrsModel(Model):
     # Adelman fitted the parameters to published form priming effects, which overlap Table 4.
     data_use = DataUse(fitted=frozenset({"table4"}))
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
         primes, targets = (to_code_points(trials[name].tolist()) for name in ("prime", "target"))
         displays = pd.DataFrame({"length": np.count_nonzero(primes, axis=1), "soa": task.get_prime_durations(trials)})
         batches = [
@@ -63,7 +64,7 @@ class LtrsModel(Model):
 
         list(WorkerPool(jobs).map(compute_batch, batches, label))
         # Rounding keeps the order of summation from breaking ties between equivalent primes.
-        return pd.DataFrame({"latency": 0 - head_starts.round(9)})
+        return Prediction.from_head_starts(head_starts)
 
 
 def compute_letter_probabilities(p: LtrsParameters, length: int, times: np.ndarray) -> np.ndarray:

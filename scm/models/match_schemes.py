@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from scm.models.base import DataUse, Model
+from scm.models.prediction import Prediction
 from scm.models.spatial.parameters import Parameters
 from scm.models.tasks import Task
 from scm.models.validated_range import ValidatedRange
@@ -44,14 +45,14 @@ class MatchModel(Model):
         """The spatial schemes use the position uncertainty that Davis (2010) tuned on Table 4."""
         return DataUse() if self.name in _ALTERNATIVE_SCHEMES else DataUse(fitted=frozenset({"table4"}))
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
         matches, is_primed = np.zeros(len(trials)), task.get_prime_durations(trials) > 0
         if task.has_reference:  # a prime speeds only the Same response
             is_primed &= task.is_yes_correct(trials)
         if is_primed.any():
             primes, targets = (trials.loc[is_primed, name].tolist() for name in ("prime", "target"))
             matches[is_primed] = compute_matches(self.name, primes, targets, Parameters())
-        return pd.DataFrame({"latency": 0 - matches})
+        return Prediction.from_head_starts(matches)
 
 
 def _factorize_patterns(primes: Sequence[str], targets: Sequence[str]) -> tuple[np.ndarray, pd.Index]:

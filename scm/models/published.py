@@ -5,6 +5,7 @@ from typing import ClassVar
 import pandas as pd
 
 from scm.models.base import DataUse, LetterWeights, Model, Trace
+from scm.models.prediction import Prediction, Unit
 from scm.models.spatial.network import Trials, check_masking_field
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.simulator import Simulator
@@ -15,7 +16,7 @@ from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 class SpatialCodingModel(Model):
     parameter_class = Parameters
     measures = frozenset({"rt", "accuracy", "effect"})
-    unit = "cycles"
+    unit: ClassVar[Unit] = "cycles"
     tasks = frozenset({"lexical_decision", "same_different"})
     settings = frozenset({"sandwich", "mask", "blank"})
     validated_range = ValidatedRange(
@@ -31,9 +32,9 @@ class SpatialCodingModel(Model):
         super().__post_init__()
         check_masking_field(self.parameters.to_constants(), self.lexicon)
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
         simulator, encoded = prepare_simulation(self, trials, task)
-        return simulator.to_frame(simulator.compute_outcomes(encoded, jobs, label))
+        return simulator.to_prediction(simulator.compute_outcomes(encoded, jobs, label))
 
     def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
         return ["w_mf"] if task.has_reference else []

@@ -45,8 +45,8 @@ _BENCHMARKS = (
 def run_unprimed(model: Model, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The benchmarks, and No latency by N (Figure 7)."""
     design = load_design(get_bundled_path("experiments/unprimed.yaml"), seed=seed)
-    outcomes = simulate_trials(design, model)
-    latencies = outcomes["latency"].where(outcomes["correct"] == 1)
+    prediction = simulate_trials(design, model)
+    latencies = pd.Series(prediction.correct_latency)
 
     def select_latencies(groups: tuple[str, ...]) -> np.ndarray:
         return latencies[design.trials["group"].isin(groups)].to_numpy()
@@ -59,6 +59,8 @@ def run_unprimed(model: Model, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         is_reproduced = ci_low > 0 if is_effect_expected else abs(effect) < NEGLIGIBLE_CYCLES
         rows.append((name, slow_mean, fast_mean, effect, ci_low, ci_high, published_effect, is_reproduced))
     columns = ["benchmark", "first", "second", "effect", "ci_low", "ci_high", "paper", "holds"]
-    cells = design.analysis.summarize_conditions(outcomes).set_index("group").loc[[f"nonword_n{n}" for n in NONWORD_N]]
+    cells = (
+        design.analysis.summarize_conditions(prediction).set_index("group").loc[[f"nonword_n{n}" for n in NONWORD_N]]
+    )
     latency_by_n = cells[["n", "latency", "sd", "errors"]].set_axis(NONWORD_N).rename_axis("neighbours").reset_index()
     return pd.DataFrame(rows, columns=columns), latency_by_n

@@ -4,14 +4,17 @@ import pytest
 from scipy import stats
 
 from scm.experiment.priming import CellAnalysis
+from scm.models.prediction import Prediction
 
 
 def analyze_rows(rows, method_name="compute_priming"):
     trials = pd.DataFrame(rows, columns=["target", "condition", "response", "latency"]).assign(
         lexicality="word", soa=55, zipf=4
     )
-    trials["correct"] = trials["response"] == "yes"
-    return getattr(CellAnalysis(trials, {"related": "unrelated"}, []), method_name)(trials).iloc[0]
+    prediction = Prediction(
+        latency=trials["latency"].to_numpy(float), is_correct=(trials["response"] == "yes").to_numpy()
+    )
+    return getattr(CellAnalysis(trials, {"related": "unrelated"}, []), method_name)(prediction).iloc[0]
 
 
 def build_rows(condition, targets, latencies):

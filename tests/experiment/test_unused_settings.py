@@ -44,7 +44,7 @@ def test_parameters_declared_unused_change_no_prediction(task):
     design = scm.simulate(rows, model="scm_rt", task=task).design
     changes = dict.fromkeys(design.model.list_unused_parameters(design.task, is_sampled=False), 0.25)
     models = (design.model, design.model.with_parameters(changes))
-    pd.testing.assert_frame_equal(*(model.predict(design.trials, design.task) for model in models))
+    pd.testing.assert_frame_equal(*(model.predict(design.trials, design.task).to_frame() for model in models))
 
 
 def test_seed_override_needs_something_random(cli, write):

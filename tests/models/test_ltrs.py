@@ -18,7 +18,7 @@ MODEL = create_model("ltrs", Context(Lexicon.from_frequencies({"design": 1.0})))
 
 def predict_head_starts(primes, targets, soa=50, model=MODEL, task=None):
     trials = pd.DataFrame({"prime": primes, "target": targets, "soa": soa})
-    return -model.predict(trials, task or Task())["latency"].to_numpy()
+    return -model.predict(trials, task or Task()).latency
 
 
 def test_effects_equal_simulator_output(reference):

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from pydantic import Field
@@ -5,6 +6,7 @@ from pydantic import Field
 import scm
 from scm.io.specs import Spec
 from scm.models.base import Model
+from scm.models.prediction import Prediction
 from scm.models.registry import MODELS, Entry
 
 EXPERIMENT = {
@@ -25,7 +27,7 @@ class StubModel(Model):
         shared = [
             len(set(prime) & set(target)) for prime, target in zip(trials["prime"], trials["target"], strict=True)
         ]
-        return pd.DataFrame({"latency": 600 - self.parameters.gain * pd.Series(shared)})
+        return Prediction(latency=600 - self.parameters.gain * np.array(shared))
 
 
 @pytest.fixture(autouse=True)

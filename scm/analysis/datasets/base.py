@@ -69,11 +69,6 @@ class Dataset:
         )
 
 
-def select_correct_latencies(outcomes: pd.DataFrame) -> pd.Series:
-    """Return a model's latency of the correct response in each trial, or NaN for a failure."""
-    return outcomes.get("rt", outcomes["latency"].where(outcomes["correct"] == 1)).astype(float)
-
-
 def select_labels(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[[name for name in ("lexicality", *LABELS) if name in rows]]
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from scm.analysis.datasets.base import Outcome, join_labels, select_labels
 from scm.experiment.priming import CellAnalysis
+from scm.models.prediction import Prediction
 from scm.stats.effects import Effect, estimate_effect
 
 CELL_KEYS = ("lexicality", "group", "trial_type", "soa", "condition")
@@ -65,7 +66,7 @@ class CellMeans:
         if analysis.get_contrast_labels().empty:
             return []
         # With each cell's index as its latency, a contrast's two means identify its two cells.
-        contrasts = analysis.compute_priming(pd.DataFrame({"latency": np.arange(len(self._cells)), "correct": 1}))
+        contrasts = analysis.compute_priming(Prediction(latency=np.arange(len(self._cells), dtype=float)))
 
         # Participants' speeds differ between words and nonwords, and between groups, so these are fitted apart.
         strata = self._cells.groupby(["lexicality", *by]).ngroup().to_numpy()

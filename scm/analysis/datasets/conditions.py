@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset, select_correct_latencies
+from scm.analysis.datasets.base import Dataset
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
 from scm.models.base import Model
+from scm.models.prediction import Prediction
 from scm.models.tasks import Task
 from scm.parallel import WorkerPool
 from scm.remedies import format_setting
@@ -35,13 +36,13 @@ class ConditionDataset(Dataset):
         return pd.concat(pool.map(predict_simulation, groups, label)).loc[rows.index]
 
 
-def _summarize_cells(design: Design, outcomes: pd.DataFrame) -> pd.DataFrame:
+def _summarize_cells(design: Design, outcomes: Prediction) -> pd.DataFrame:
     analysis, keys = design.analysis, ["lexicality", *design.by, "soa", "condition"]
-    accuracy = pd.DataFrame({"latency": outcomes.get("accuracy", outcomes["correct"]), "correct": 1})
+    accuracy = Prediction(latency=outcomes.expected_accuracy)
     cells = analysis.summarize_conditions(outcomes).rename(columns={"latency": "rt"})
     # A stochastic model has a correct latency even for a stimulus that it is more likely to answer wrongly.
-    is_failure = select_correct_latencies(outcomes).isna()
-    failure_rates = analysis.summarize_conditions(pd.DataFrame({"latency": is_failure, "correct": 1}))
+    is_failure = np.isnan(outcomes.correct_latency)
+    failure_rates = analysis.summarize_conditions(Prediction(latency=is_failure.astype(float)))
     cells["failures"] = (failure_rates["latency"] * failure_rates["n"]).round()
     cells["accuracy"] = analysis.summarize_conditions(accuracy)["latency"]
     cells = cells.merge(analysis.compute_priming(outcomes)[[*keys, "effect"]], "left", keys)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset, select_correct_latencies
-from scm.models.base import Model, Training, predict_outcomes
+from scm.analysis.datasets.base import Dataset
+from scm.models.base import Model, Training, predict_trials
 from scm.models.tasks import Task
 
 
@@ -46,10 +46,10 @@ def predict_items(model: Model, rows: pd.DataFrame, task: Task, jobs: int | None
     falling back to the mean of its lexicality, so that it is scored with an imputed value.
     """
     stimuli = rows.filter(["target", "prime", "soa", "lexicality", "reference"])
-    outcomes = predict_outcomes(model, stimuli.reset_index(drop=True), task, jobs, label).set_axis(rows.index)
-    latencies = select_correct_latencies(outcomes)
+    outcomes = predict_trials(model, stimuli.reset_index(drop=True), task, jobs, label)
+    latencies = pd.Series(outcomes.correct_latency, rows.index)
     rt = latencies
     for keys in (["target", "lexicality"], ["lexicality"]):
         rt = rt.fillna(latencies.groupby([rows[key] for key in keys]).transform("mean"))
-    accuracy = outcomes.get("accuracy", outcomes["correct"]).astype(float)
+    accuracy = outcomes.expected_accuracy
     return pd.DataFrame({"rt": rt, "accuracy": accuracy, "failures": latencies.isna().astype(int)})

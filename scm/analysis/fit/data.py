@@ -175,20 +175,19 @@ def predict_observations(
     parts = []
     for design in designs:
         model = design.model.with_parameters(values)
-        outcomes = simulate_trials(design, model, jobs)
+        prediction = simulate_trials(design, model, jobs)
         if trimming:
-            outcomes["latency"] += estimate_trimming_shift(
-                design, model, outcomes["latency"].to_numpy(), trimming, jobs
-            )
+            shift = estimate_trimming_shift(design, model, prediction.latency, trimming, jobs)
+            prediction = replace(prediction, latency=prediction.latency + shift)
         if measure != "latency":
-            effects = design.analysis.compute_priming(outcomes)["effect"].to_numpy()
+            effects = design.analysis.compute_priming(prediction)["effect"].to_numpy()
             if measure == "rank":  # 1 is the largest effect
                 effects = np.pad(-effects, (0, len(_list_contrasts(design, measure)) - len(effects)))
             parts.append(_append_nan_accuracy(effects))
-        elif "accuracy" in outcomes:  # a stochastic model predicts a correct latency at any accuracy
-            parts.append(outcomes[["latency", "accuracy"]].to_numpy(float).T)
+        elif prediction.accuracy is not None:  # a stochastic model predicts a correct latency at any accuracy
+            parts.append(np.array([prediction.latency, prediction.accuracy]))
         else:
-            parts.append(_append_nan_accuracy(outcomes["latency"].astype(float).where(outcomes["correct"] == 1)))
+            parts.append(_append_nan_accuracy(prediction.correct_latency))
     row_indices, paired_stimuli = pair_indices
     means = pd.DataFrame(np.hstack(parts)[:, row_indices].T).groupby(paired_stimuli).mean()
     return means.loc[stimulus_indices].to_numpy().T

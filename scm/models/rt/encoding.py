@@ -43,11 +43,15 @@ def encode_trials(
     codes, targets = pd.factorize(trials["target"].to_numpy(dtype=object))
     first_rows = np.unique(codes, return_index=True)[1]
     exposure = task.get_prime_durations(trials) * (has_node & ~is_misidentified)
-    table = simulator.to_frame(outcomes)[["identified", "identified_at"]].assign(
-        target=codes,
-        network_time=network_time,
-        contained_time=(exposure.clip(_MIN_EXPOSURE, _MAX_EXPOSURE) - _MIN_EXPOSURE)
-        * _compute_containment(trials, letter_weights),
+    table = (
+        simulator.to_prediction(outcomes)
+        .to_frame()[["identified", "identified_at"]]
+        .assign(
+            target=codes,
+            network_time=network_time,
+            contained_time=(exposure.clip(_MIN_EXPOSURE, _MAX_EXPOSURE) - _MIN_EXPOSURE)
+            * _compute_containment(trials, letter_weights),
+        )
     )
     return Encoding(table, compute_terms(model.lexicon, model.context.lexicon, targets.tolist(), outcomes[first_rows]))
 

@@ -12,6 +12,7 @@ from scm.errors import InputError, format_suggestion
 from scm.letters.similarity import compute_visual_weights
 from scm.lexicon.words import Lexicon
 from scm.models.base import Context, DataUse, LetterWeights, Trace, Training
+from scm.models.prediction import Prediction
 from scm.models.published import SpatialCodingModel, prepare_simulation
 from scm.models.rt import response
 from scm.models.rt.encoding import Encoding, encode_trials
@@ -62,10 +63,18 @@ class ReactionTimeModel(SpatialCodingModel):
     def _letter_weights(self) -> LetterWeights:
         return self.context.letter_similarity or compute_visual_weights
 
-    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
+    def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
         encoding = self.encode(trials, task, jobs, label)
         expected = response.compute_expectations(self.parameters, *self.compute_inputs(encoding, trials, task))
-        return encoding.trials[["identified", "identified_at"]].assign(**expected)
+        is_yes_correct = task.is_yes_correct(trials)
+        return Prediction(
+            latency=np.where(is_yes_correct, expected["rt_yes"], expected["rt_no"]),
+            latency_sd=np.where(is_yes_correct, expected["sd_yes"], expected["sd_no"]),
+            accuracy=np.where(is_yes_correct, expected["p_yes"], 1 - expected["p_yes"]),
+            response=np.array(["no", "yes"], dtype=object)[(expected["p_yes"] > 0.5).astype(int)],
+            identified=encoding.trials["identified"].to_numpy(dtype=object),
+            identified_at=encoding.trials["identified_at"].to_numpy(),
+        )
 
     def sample(
         self,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from scm.lexicon.words import Lexicon, to_code_points
 from scm.models.decision.race import RESPONSES, UNDECIDED
+from scm.models.prediction import Prediction
 from scm.models.spatial import fast, readout
 from scm.models.spatial.candidates import create_search
 from scm.models.spatial.dynamics import create_inputs
@@ -86,7 +87,11 @@ class Simulator:
         references: Strings | None = None,
     ) -> pd.DataFrame:
         """Each trial's `response`, `latency`, `identified` word, and `identified_at` cycle."""
-        return self.to_frame(self.compute_outcomes(self.encode(targets, frames, references), jobs, label))
+        return (
+            self.to_prediction(self.compute_outcomes(self.encode(targets, frames, references), jobs, label))
+            .to_frame()
+            .drop(columns="correct")
+        )
 
     def run_literally(
         self, targets: Strings, frames: Sequence[Frame] = (), references: Strings | None = None
@@ -98,7 +103,7 @@ class Simulator:
         state, outcomes = create_state(self._network, trials), np.empty((len(targets), fast.OUTCOME_COUNT))
         for trial, outcome in enumerate(outcomes):
             run_trial(self._p, self._network, self._index.words, trials, trial, state, outcome)
-        return self.to_frame(outcomes)
+        return self.to_prediction(outcomes).to_frame().drop(columns="correct")
 
     def trace(self, trials: Trials) -> tuple[pd.DataFrame, pd.DataFrame]:
         """One trial's word nodes and its Yes and No channels, with a row per cycle."""
@@ -121,17 +126,16 @@ class Simulator:
         outcomes[order] = np.concatenate(list(pool.map(run_batch, batches, label)))
         return outcomes
 
-    def to_frame(self, outcomes: np.ndarray) -> pd.DataFrame:
+    def to_prediction(self, outcomes: np.ndarray) -> Prediction:
+        """Convert the rows of `compute_outcomes` to responses, latencies and identified words."""
         response, identified_at = outcomes[:, readout.RESPONSE].astype(int), outcomes[:, readout.IDENTIFIED_AT]
         codes, identified = pd.factorize(outcomes[:, readout.IDENTIFIED].astype(int))
         words = ["" if word == NO_WORD else self.lexicon.words[word] for word in identified.tolist()]
-        return pd.DataFrame(
-            {
-                "response": np.array(RESPONSES, dtype=object)[response],
-                "latency": np.where(response == UNDECIDED, np.nan, outcomes[:, readout.LATENCY]),
-                "identified": np.array(words, dtype=object)[codes],
-                "identified_at": np.where(identified_at, identified_at, np.nan),
-            }
+        return Prediction(
+            response=np.array(RESPONSES, dtype=object)[response],
+            latency=np.where(response == UNDECIDED, np.nan, outcomes[:, readout.LATENCY]),
+            identified=np.array(words, dtype=object)[codes],
+            identified_at=np.where(identified_at, identified_at, np.nan),
         )
 
     def _run_batch(self, trials: Trials, history: np.ndarray = _NO_HISTORY) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,8 @@ from scm.experiment.design import Design, Experiment, load_design, read_settings
 from scm.experiment.unused_settings import check_model_settings, check_stimulus_settings, reject_setting
 from scm.io.results import Content, write_results
 from scm.io.specs import resolve_spec_path
-from scm.models.base import predict_outcomes
+from scm.models.base import predict_trials
+from scm.models.prediction import Prediction
 from scm.models.reliability import UNTESTED, report_untested
 from scm.planning.power.contrasts import Contrast, Layout, build_layout, find_contrasts
 from scm.planning.power.curves import PowerFunction
@@ -85,7 +86,7 @@ class PowerPlan:
         """Compute the power of every contrast."""
         spec = self.spec
         model = self.design.model
-        contrasts = find_contrasts(self.layout, self._predict_outcomes(jobs), self.source)
+        contrasts = find_contrasts(self.layout, self._predict_trials(jobs), self.source)
         participants, items = self._resolve_grid(contrasts)
         self._check_settings(contrasts)
         untested_labels = [
@@ -141,12 +142,12 @@ class PowerPlan:
         if spec.pilot:
             report_default_components(self.variance, used_names)
 
-    def _predict_outcomes(self, jobs: int | None) -> pd.DataFrame:
+    def _predict_trials(self, jobs: int | None) -> Prediction:
         """Return the model's outcomes, or placeholders if `effect` is specified."""
         trials = self.design.trials.loc[self.layout.trials.index].reset_index(drop=True)
         if self.spec.effect is not None:
-            return pd.DataFrame({"latency": 0.0, "correct": 1}, index=trials.index)
-        return predict_outcomes(self.design.model, trials, self.design.task, jobs, "Trials")
+            return Prediction(latency=np.zeros(len(trials)))
+        return predict_trials(self.design.model, trials, self.design.task, jobs, "Trials")
 
     def _resolve_grid(self, contrasts: list[Contrast]) -> tuple[list[int], list[int]]:
         list_count, specified_count = self.layout.list_count, self.design.spec.participants

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.priming import CellAnalysis
+from scm.models.prediction import Prediction
 from scm.stats.variance_components import encode_levels
 
 ALL_GROUPS = "all"
@@ -144,7 +145,7 @@ def build_layout(design: Design, lexicality: str | None, is_counterbalanced: boo
     return Layout(labels, design.controls, is_counterbalanced, is_primed)
 
 
-def find_contrasts(layout: Layout, outcomes: pd.DataFrame, source: object) -> list[Contrast]:
+def find_contrasts(layout: Layout, outcomes: Prediction, source: object) -> list[Contrast]:
     """Return condition-control contrasts (pooled, per group, per group pair), and group contrasts if unprimed."""
     analyses = [CellAnalysis(layout.trials, layout.controls, by) for by in [[], ["group"]][: len(layout.groups)]]
     tables = [analysis.compute_priming(outcomes) for analysis in analyses]
@@ -200,8 +201,8 @@ def _subtract_pairs(contrasts: list[Contrast]) -> Iterator[Contrast]:
         )
 
 
-def _compare_group_means(layout: Layout, outcomes: pd.DataFrame) -> Iterator[Contrast]:
-    latencies = outcomes["latency"].where(outcomes["correct"] == 1).groupby(layout.trials["group"].to_numpy()).mean()
+def _compare_group_means(layout: Layout, outcomes: Prediction) -> Iterator[Contrast]:
+    latencies = pd.Series(outcomes.correct_latency).groupby(layout.trials["group"].to_numpy()).mean()
     for first, second in combinations(layout.groups, 2):
         weights = np.subtract(
             *(layout.compute_mean_weights(layout.trials["group"] == name) for name in (first, second))

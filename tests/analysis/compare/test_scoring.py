@@ -7,6 +7,7 @@ from scipy import stats
 
 import scm
 from scm.models.base import Model
+from scm.models.prediction import Prediction
 from scm.models.registry import MODELS, Entry
 
 
@@ -21,7 +22,7 @@ class MemorizingModel(Model):
         return replace(self, times=dict(zip(training.items["target"], training.items["rt"], strict=True)))
 
     def predict(self, trials, task, jobs=1, label=None):
-        return pd.DataFrame({"latency": trials["target"].map(self.times).fillna(500.0)})
+        return Prediction(latency=trials["target"].map(self.times).fillna(500.0).to_numpy(float))
 
 
 @pytest.mark.parametrize(("model", "ms_per_unit"), [("scm", 1), ("ltrs", 1), ("seriol", 60), ("absolute", 60)])

@@ -13,6 +13,7 @@ from scm.analysis.fit.spec import FitSpec
 from scm.io.checkpoints import Checkpoints
 from scm.io.specs import Spec
 from scm.models.base import Model
+from scm.models.prediction import Prediction
 from scm.models.registry import MODELS, Entry
 
 TARGETS = ["cat", "bird", "horse", "garden", "kitchen", "mountain"]
@@ -30,8 +31,8 @@ class LengthModel(Model):
 
     def predict(self, trials, task, jobs=1, label=None):
         rt = self.parameters.base + self.parameters.per_letter * trials["target"].str.len().to_numpy()
-        columns = {"p_yes": 1 - self.parameters.lapse, "sd_yes": 1.0, "sd_no": 1.0}
-        return pd.DataFrame({"rt_yes": rt, "rt_no": rt, **columns})
+        accuracy = np.full(len(rt), 1 - self.parameters.lapse)
+        return Prediction(latency=rt, latency_sd=np.ones(len(rt)), accuracy=accuracy)
 
 
 @pytest.fixture
