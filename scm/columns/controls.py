@@ -9,11 +9,14 @@ from scm.columns.conditions import RELATED_SIMILARITY, compute_similarity
 from scm.columns.labels import CONTROL_LABELS, FILLER_LABELS, UNRELATED_LABELS, mentions_any, split_label
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.layout import matches_header
-from scm.remedies import format_setting
+from scm.remedies import format_column_setting, format_setting
 
 ControlSetting: TypeAlias = str | Mapping[str, str]
 
 _MAX_UNRELATED_SIMILARITY = 0.45
+_MIN_CLOSE_SIMILARITY = 0.75
+_MIN_MIXED_FRACTION = 0.25
+_MIN_MIXED_PAIR_COUNT = 4
 _MIN_SIMILARITY_DIFFERENCE = 0.2  # between conditions' means; one replaced letter in five
 
 
@@ -60,6 +63,7 @@ def find_named_controls(trials: pd.DataFrame, source: object) -> dict[str, str]:
         unused_controls = set(controls) - set(pairs.values()) - set(plain_controls)
         pairs |= dict.fromkeys(unused_controls, plain_controls[0])
     pairs = {condition: pairs[condition] for condition in conditions if condition in pairs}
+    _check_control_primes(pairs, trials, source)
     _check_control_similarity(pairs, trials, source)
     return pairs
 
@@ -94,7 +98,7 @@ def find_unrelated_controls(trials: pd.DataFrame, source: object) -> dict[str, s
 
 
 def _list_conditions(trials: pd.DataFrame) -> list[str]:
-    return [name for name in trials["condition"].unique() if not matches_header(name, FILLER_LABELS)]
+    return [name for name in trials["condition"].unique() if not mentions_any(name, FILLER_LABELS)]
 
 
 def _group_targets(trials: pd.DataFrame) -> dict[str, set[str]]:
@@ -126,6 +130,24 @@ def _compute_mean_similarities(trials: pd.DataFrame) -> dict[str, float]:
         return {}
     similarities = pd.Series(compute_similarity(pairs["prime"], pairs["target"]), pairs.index)
     return similarities.groupby(pairs["condition"]).mean().to_dict()
+
+
+def _check_control_primes(controls: Mapping[str, str], trials: pd.DataFrame, source: object) -> None:
+    """Raise InputError if a control has both related and unrelated primes, as a control group of readers does."""
+    for control in dict.fromkeys(controls.values()):
+        is_primed_control = (trials["condition"] == control) & (trials["prime"] != "")
+        pairs = trials.loc[is_primed_control, ["prime", "target"]].drop_duplicates()
+        if len(pairs) < _MIN_MIXED_PAIR_COUNT:
+            continue
+        similarities = compute_similarity(pairs["prime"], pairs["target"])
+        related_fraction = (similarities >= _MIN_CLOSE_SIMILARITY).mean()
+        unrelated_fraction = (similarities <= _MAX_UNRELATED_SIMILARITY).mean()
+        if min(related_fraction, unrelated_fraction) >= _MIN_MIXED_FRACTION:
+            raise InputError(
+                f"{source}: the condition '{control}' has both related and unrelated primes, so the conditions are not "
+                f"prime types. Name the column of prime types with {format_column_setting('condition')}. If it is the "
+                f"control of the other primes, give {format_setting('control', control)}."
+            )
 
 
 def _check_control_similarity(controls: Mapping[str, str], trials: pd.DataFrame, source: object) -> None:

@@ -17,7 +17,8 @@ from scm.remedies import format_column_setting, format_setting
 DEFAULT_REFRESH_RATE = 60
 MIN_UNMASKED_MS = 200  # a display this long is a forward mask or a target, not a prime or a backward mask
 
-_MIN_PRIME_MS = 10  # if every prime is shorter, the column counts frames
+_MIN_PRIME_MS = 10
+_MAX_FRAME_COUNT = 15  # a column with a value under _MIN_PRIME_MS and none above this counts frames
 
 
 class Durations(NamedTuple):
@@ -39,7 +40,8 @@ def find_timing_column(table: Table, roles: Roles, role: str) -> str | None:
 
 def parse_milliseconds(table: Table, column: str) -> np.ndarray:
     """Parse `column` as ms, with NaN for a missing value. A column whose median is under 1 is in seconds."""
-    values = table.parse_numbers(column, missing_ok=True)
+    cells = table.map_cells(column, lambda cell: cell.lower().removesuffix("ms").strip())
+    values = table.parse_cells(cells.tolist(), column, missing_ok=True)
     positive_values = values[values > 0]
     is_seconds = len(positive_values) > 0 and np.median(positive_values) < 1
     return (values * 1000).round(6) if is_seconds else values
@@ -55,7 +57,12 @@ def read_durations(table: Table, roles: Roles, codes: Codes, role: str, is_prime
     column = find_timing_column(table, roles, role)
     if column is None:
         return None
-    values = parse_milliseconds(codes.translate_column(table, role, column), column)
+    table_of_meanings = codes.translate_column(table, role, column)
+    labels = [cell for cell in table_of_meanings.frame[column][is_primed].unique() if cell]
+    if labels and not any(character.isdigit() for label in labels for character in label):
+        setting = format_setting("codes", {role: dict.fromkeys(labels[:4], "MS")})
+        raise InputError(f"{table.source}: '{column}' holds labels, not durations. Give {setting}, with each one's ms.")
+    values = parse_milliseconds(table_of_meanings, column)
     if (is_blank := np.isnan(values) & is_primed).any():
         location = table.format_location(int(is_blank.argmax()), column)
         raise InputError(f"{location} is blank, but the trial has a prime. Enter the duration in ms.")
@@ -64,7 +71,9 @@ def read_durations(table: Table, roles: Roles, codes: Codes, role: str, is_prime
     if not is_valid.all():
         location = table.format_location(int(is_valid.argmin()), column)
         raise InputError(f"{location} should be 0, or from 1 to {limits.PRIME_CYCLES:,} ms.")
-    if not codes.has_role(role) and 0 < values[is_primed].max(initial=0) < _MIN_PRIME_MS:
+    durations = values[is_primed & (values > 0)]
+    is_too_short = len(durations) > 0 and durations.min() < _MIN_PRIME_MS and durations.max() <= _MAX_FRAME_COUNT
+    if is_too_short and not codes.has_role(role):
         raise _create_frames_error(table, column, role, is_primed, "is too short for ms, and may count screen frames")
     return Durations(column, values)
 

@@ -17,7 +17,7 @@ UNRELATED_LABELS = (
 CONTROL_LABELS = (*UNRELATED_LABELS, "control", "ctrl", "baseline", "control_prime")
 RELATEDNESS_LABELS = ("related", "rel", "unrelated", "unrel", "unr", "identity", "identical", "repetition")
 FORM_PRIME_LABELS = ("id", "tl", "sl", "rl", "transposed", "transposition", "substituted", "substitution", "replaced")
-FILLER_LABELS = ("", "filler", "fillers", "fill", "catch", "NA")
+FILLER_LABELS = ("", "filler", "fillers", "fill", "catch", "NA", "relleno", "füller", "remplissage")
 
 _EXPLICIT_WORD_LABELS = ("word", "words", "realword")
 _EXPLICIT_NONWORD_LABELS = ("nonword", "nonwords", "nw", "pseudoword", "pseudowords", "pseudo", "pw")

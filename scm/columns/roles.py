@@ -80,7 +80,7 @@ ROLES = {
     "soa": Role(("soa", f"(?:(?:prime)?(?:target)?soa|stimulusonsetasynchrony){_UNIT}")),
     "prime_duration": Role(
         ("primeduration", f"(?:prime(?:display|presentation)?{_DURATION}|{_DURATION}prime){_UNIT}|primems(?:ec)?"),
-        tentative_pattern=f"(?:dur|duration|exposure{_DURATION}?){_UNIT}",
+        tentative_pattern=f"(?:dur|duration|exposure{_DURATION}?){_UNIT}|.*soa.*|prime(?:display|presentation|length(?:in)?ms)",
     ),
     "prime_frames": Role((f"n?(?:soa|prime{_DURATION}?)(?:in|n)?(?:frames?|ticks)|n?framesprime",)),
     "measured_duration": Role(
@@ -119,7 +119,9 @@ ROLES = {
     "correct_response": Role(
         ("(correct|corr|expected)(resp(onse)?|key|ans(wer)?)|cresp", "<correct_response>", "expected", "answer")
     ),
-    "practice": Role(("(is)?practi[cs]e",)),
+    "practice": Role(
+        ("(is)?practi[cs]e",), tentative_pattern="(is)?(practi[cs]e|prac|warmup|train(ing)?)(trials?|block|phase|item)?"
+    ),
     # Summaries
     "effect": Role(("(priming|effect|primingeffect)(ms)?",), ("effect", "priming")),
     "rank": Role(("(human)?rank",), ("rank",)),

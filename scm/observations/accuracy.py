@@ -28,7 +28,7 @@ def confirm_accuracy_column(table: Table, roles: Roles, codes: Codes) -> None:
         return
     for column in roles.list_tentative_columns(table, "correct"):
         labels = _count_labels(table, column)
-        if codes.has_role("correct") or len(labels) <= _MAX_CODE_COUNT:
+        if codes.has_role("correct") or 1 < len(labels) <= _MAX_CODE_COUNT:
             roles.assign_column("correct", column)
             return
 
@@ -84,7 +84,9 @@ def has_fractions(table: Table, column: str) -> bool:
 
 def suggest_accuracy_codes(table: Table, column: str) -> dict[str, str]:
     """Return codes for `column` under the assumption that most responses are correct."""
-    labels = _count_labels(table, column).index
+    labels = _count_labels(table, column).index.tolist()
+    if len(labels) == 1:  # the column marks one outcome, and is blank for the other
+        labels = pd.Series(table.map_cells(column, cells.parse_key)).value_counts().index.tolist()
     return {label: "error" if index else "correct" for index, label in enumerate(labels)}
 
 
@@ -110,7 +112,9 @@ def _select_role(table: Table, roles: Roles) -> str | None:
 
 def _read_flags(table: Table, column: str, role: str, codes: Codes) -> np.ndarray:
     labels = _count_labels(table, column)
-    if not codes.has_role(role) and role == "correct":
+    if not codes.has_role(role) and role == "error" and set(labels.index) in ({"1"}, {"x"}, {"true"}, {"yes"}):
+        codes = Codes({role: {labels.index[0]: "error", "": "correct"}}, [role])
+    elif not codes.has_role(role) and role == "correct":
         codes = Codes({role: _infer_conventional_codes(labels)}, [role])
     flags = table.map_cells(column, lambda cell: cells.parse_flag(codes.translate_cell(role, cell), role), float)
     if np.isinf(flags).any():

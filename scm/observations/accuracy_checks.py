@@ -64,13 +64,19 @@ def check_unscored_table(
     if roles.is_specified("correct"):
         return
     alternative = f"If every trial is to count as correct, give {format_column_setting('correct', ABSENT)}."
-    for column in roles.list_candidates(table, "response"):
+    for column in [
+        *roles.list_candidates(table, "response"),
+        *_list_response_like_columns(table, roles, trials, find_words),
+    ]:
         responses = table.map_cells(column, cells.parse_key)
         meanings = suggest_response_codes(responses, np.where(find_words(), "word", "nonword"))
         if len(meanings) > 1:
+            remedy = format_setting("codes", {"response": meanings})
+            if column not in roles.list_candidates(table, "response"):
+                remedy = f"{format_column_setting('response', column)} and {remedy}"
             raise InputError(
                 f"{table.source} has responses in '{column}', but no column for accuracy or the correct response. "
-                f"Give {format_setting('codes', {'response': meanings})} to score them. {alternative}"
+                f"Give {remedy} to score them. {alternative}"
             )
     role_columns = set(roles.resolved_columns.values())
     for column in table.frame.columns:
@@ -104,14 +110,48 @@ def _format_answer_remedy(table: Table, roles: Roles, column: str, is_word: np.n
     )
 
 
-def _varies_as_accuracy(table: Table, column: str, trials: pd.DataFrame) -> bool:
-    """Whether `column` has a few values, one of them usual, that neither the participant nor the stimulus fixes."""
+def check_response_codes(table: Table, codes: Codes, trials: pd.DataFrame) -> None:
+    """Raise InputError if the codes of the response keys are reversed for some participants."""
+    if not codes.has_role("response"):
+        return
+    by_participant = trials.groupby("participant")["correct"].agg(["mean", "count"])
+    is_reversed = (by_participant["mean"] <= _MAX_FLOOR_ACCURACY) & (by_participant["count"] >= _MIN_TRIAL_COUNT)
+    if is_reversed.any():
+        raise InputError(
+            f"{table.source}: by the codes of the responses, the participants "
+            f"{format_list(by_participant.index[is_reversed])} are wrong on most trials, so their keys may be swapped. "
+            "Add a column of accuracy or of the correct response to the data, or leave them out with "
+            f"{format_setting('exclude', {'participant': 'ID'})}."
+        )
+
+
+def _read_varying_labels(table: Table, column: str, trials: pd.DataFrame) -> pd.Series | None:
+    """Return the labels of the timed trials, if they are few and vary within participants and stimuli."""
     if table.frame[column].head(1000).nunique() > _MAX_FLAG_LABEL_COUNT:
-        return False
+        return None
     labels = pd.Series(table.map_cells(column, cells.parse_key)).where(trials["rt"].notna().to_numpy())
-    fractions = labels.where(labels != "").value_counts(normalize=True)
-    if not 1 < len(fractions) <= _MAX_FLAG_LABEL_COUNT or fractions.iloc[0] < _MIN_MAJORITY_FRACTION:
-        return False
+    if not 1 < labels.nunique() <= _MAX_FLAG_LABEL_COUNT:
+        return None
     stimulus_keys = [trials[key] for key in ("target", "prime", "condition") if key in trials]
     varies_within_participants = labels.groupby(trials["participant"]).nunique().max() > 1
-    return bool(varies_within_participants and labels.groupby(stimulus_keys).nunique().max() > 1)
+    return labels if varies_within_participants and labels.groupby(stimulus_keys).nunique().max() > 1 else None
+
+
+def _varies_as_accuracy(table: Table, column: str, trials: pd.DataFrame) -> bool:
+    labels = _read_varying_labels(table, column, trials)
+    return labels is not None and labels.value_counts(normalize=True).iloc[0] >= _MIN_MAJORITY_FRACTION
+
+
+def _list_response_like_columns(
+    table: Table, roles: Roles, trials: pd.DataFrame, find_words: Callable[[], np.ndarray]
+) -> list[str]:
+    """List the columns without a role whose labels mostly, but not always, follow the lexicality."""
+    columns = []
+    for column in table.frame.columns.difference(list(roles.resolved_columns.values()), sort=False):
+        labels = _read_varying_labels(table, column, trials)
+        if labels is None:
+            continue
+        fractions = pd.crosstab(find_words(), labels, normalize="index")
+        if fractions.idxmax(axis=1).nunique() == 2 and fractions.max(axis=1).min() >= 1 - _MAX_FLOOR_ACCURACY:
+            columns.append(column)
+    return columns

@@ -128,6 +128,7 @@ def _parse_trials(
         if find_words and "reference" not in rows:
             accuracy_checks.check_scores(table, roles, data.codes, scores, find_words)
         rows = rows.assign(correct=scores)
+        accuracy_checks.check_response_codes(table, data.codes, rows)
     elif find_words and not (rows["rt"] < 0).any():
         accuracy_checks.check_unscored_table(table, roles, rows, find_words)
 

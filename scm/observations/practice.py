@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from scm.columns.roles import PAIR_ROLES, strip_qualifier
+from scm.columns.roles import PAIR_ROLES, is_tentative_header, strip_qualifier
 from scm.columns.selection import Roles
 from scm.errors import InputError
 from scm.io.layout import normalize_header
@@ -47,6 +47,9 @@ def find_practice_markers(table: DataTable, roles: Roles) -> np.ndarray:
     for name in table.frame.columns:
         if name.endswith(_LOOP_SUFFIX):
             markers[_find_practice_loop_rows(table, name)] = name
+        elif is_tentative_header(name, "practice") and cells.is_flag_column(table, name, "practice"):
+            is_marked = cells.parse_flags(table, name, "practice") == 1
+            markers[is_marked & _varies_within_participants(is_marked, layout)] = name
         elif name not in stimulus_columns:
             is_marked = _find_practice_labels(table, name, layout)
             markers[is_marked] = f"{name}=" + table.frame[name].to_numpy()[is_marked]

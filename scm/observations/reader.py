@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scm.columns.roles import LABEL_ROLES, ROLES, SUMMARY_ROLES, TIMING_ROLES, TRIAL_ROLES
 from scm.columns.selection import ABSENT, Roles
@@ -19,6 +20,7 @@ from scm.observations.table_set import TableSet
 from scm.remedies import format_column_setting
 
 _VALID_ROLES = (*LABEL_ROLES, *TIMING_ROLES, *TRIAL_ROLES, *SUMMARY_ROLES)
+_MAX_MISSING_PRIME_FRACTION = 0.25
 _MISTIMED_STEP = "Prime mistimed by half a frame or more"
 
 
@@ -47,7 +49,9 @@ def read_observations(
     label_reader = LabelReader(data, table, context)
     labels, is_mistimed = label_reader.read_labels()
     data.cleaning.record(_MISTIMED_STEP, int(is_mistimed.sum()))
-    is_kept = ~is_mistimed
+    lacks_prime = _find_missing_primes(labels) & ~is_mistimed
+    data.cleaning.record("No prime, in a condition that has primes", int(lacks_prime.sum()))
+    is_kept = ~(is_mistimed | lacks_prime)
     keys = select_keys(list(labels)) if select_keys else list(labels)
     observations = parse_observations(
         data,
@@ -62,6 +66,17 @@ def read_observations(
             f"{format_column_setting('target', ABSENT)} to compare conditions alone."
         )
     return observations.select_keys(keys)
+
+
+def _find_missing_primes(labels: pd.DataFrame) -> np.ndarray:
+    """Find the blank primes among the primes of one condition and lexicality, which are no unprimed trials."""
+    if not {"prime", "condition"} <= set(labels):
+        return np.zeros(len(labels), bool)
+    is_blank = labels["prime"] == ""
+    blank_fractions = is_blank.groupby([labels[key] for key in ("condition", "lexicality") if key in labels]).transform(
+        "mean"
+    )
+    return (is_blank & (blank_fractions < _MAX_MISSING_PRIME_FRACTION)).to_numpy()
 
 
 def _detect_contrast_kind(data: TableSet, prefer_effects: bool) -> Kind | None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from scm.columns.codes import Codes
 from scm.columns.durations import (
@@ -24,6 +25,9 @@ from scm.remedies import format_column_setting, format_setting
 _MAX_JITTER_MS = 3  # intended durations differ by a frame, which is at least 4 ms
 _MIN_ON_TIME_FRACTION = 0.1  # below it, the intended duration is wrong rather than the trials
 _MIN_PEAK_RATIO = 0.5  # a measured duration this frequent, relative to the mode, was intended
+_MIN_NOMINAL_PEAK_RATIO = 0.15  # the same for a column whose header names intended durations
+_MIN_DETERMINED_FRACTION = 0.8
+_MIN_LEVEL_TRIAL_COUNT = 3
 _REFRESH_RATES = (24, 1000)
 
 
@@ -45,6 +49,7 @@ def read_timing(table: Table, roles: Roles, codes: Codes, primes: np.ndarray | N
     duration = read_durations(table, roles, codes, "prime_duration", is_primed)
     measured = _read_measured_durations(table, roles, is_primed)
     frame_ms = 1000 / _read_refresh_rates(table, roles) if is_primed.any() else np.ones(len(is_primed))
+    min_peak_ratio = _MIN_PEAK_RATIO if measured else _MIN_NOMINAL_PEAK_RATIO
     if measured is None and duration and _has_jitter(duration.milliseconds[is_primed]):
         measured, duration = duration, None
     elif measured is None and soa and _has_jitter(soa.milliseconds[is_primed]):
@@ -53,7 +58,13 @@ def read_timing(table: Table, roles: Roles, codes: Codes, primes: np.ndarray | N
         _check_no_interval_column(table, roles, is_primed)
 
     if duration is None and measured and (soa is None or interval is None):
-        duration = Durations(measured.column, _estimate_intended(measured.milliseconds, frame_ms, is_primed))
+        durations = np.where(is_primed, measured.milliseconds, np.nan)
+        factors = [
+            table.frame[column].to_numpy()
+            for role in ("target", "participant")
+            for column in roles.list_candidates(table, role)[:1]
+        ]
+        duration = Durations(measured.column, _estimate_intended(durations, frame_ms, min_peak_ratio, factors))
     if soa and duration and interval is not None:
         _check_interval(table, soa, duration, is_primed, interval)
     if soa:
@@ -106,9 +117,14 @@ def _has_jitter(milliseconds: np.ndarray) -> bool:
     return bool((np.diff(np.unique(round_to_cycles(milliseconds))) <= _MAX_JITTER_MS).any())
 
 
-def _estimate_intended(measured: np.ndarray, frame_ms: np.ndarray, is_primed: np.ndarray) -> np.ndarray:
-    """For each row, the nearest of the durations around which the `measured` ones cluster."""
-    values = np.sort(measured[is_primed & np.isfinite(measured)])
+def _estimate_intended(
+    measured: np.ndarray, frame_ms: np.ndarray, min_peak_ratio: float, factors: list[np.ndarray]
+) -> np.ndarray:
+    """For each row, the nearest of the intended durations, around which the `measured` ones cluster.
+
+    A cluster was intended if its size is over `min_peak_ratio` of the largest, or if one of `factors` determines it.
+    """
+    values = np.sort(measured[np.isfinite(measured)])
     half_frame = float(np.median(frame_ms)) / 2
     peaks: list[float] = []
     mode_count = 0
@@ -116,14 +132,26 @@ def _estimate_intended(measured: np.ndarray, frame_ms: np.ndarray, is_primed: np
         starts = np.searchsorted(values, values - half_frame, "right")
         stops = np.searchsorted(values, values + half_frame, "left")
         densest = int(np.argmax(stops - starts))
-        cluster = slice(starts[densest], stops[densest])
-        if len(values[cluster]) <= _MIN_PEAK_RATIO * mode_count:
+        cluster = values[starts[densest] : stops[densest]]
+        values = np.delete(values, slice(starts[densest], stops[densest]))
+        mode_count = mode_count or len(cluster)
+        is_frequent = len(cluster) > min_peak_ratio * mode_count
+        if not is_frequent and len(cluster) < _MIN_LEVEL_TRIAL_COUNT:
             break
-        mode_count = mode_count or len(values[cluster])
-        peaks.append(float(np.median(values[cluster])))
-        values = np.delete(values, cluster)
+        in_cluster = pd.Series((measured >= cluster[0]) & (measured <= cluster[-1]))
+        if is_frequent or any(_is_determined(in_cluster, levels) for levels in factors):
+            peaks.append(float(np.median(cluster)))
     distances = np.abs(np.nan_to_num(measured, nan=peaks[0])[:, None] - peaks)
     return np.array(peaks)[distances.argmin(axis=1)]
+
+
+def _is_determined(in_cluster: pd.Series, levels: np.ndarray) -> bool:
+    """Whether the rows `in_cluster` are nearly all the rows of their `levels`, which display faults are not."""
+    by_level = in_cluster.groupby(levels)
+    is_regular = (by_level.transform("mean") >= _MIN_DETERMINED_FRACTION) & (
+        by_level.transform("size") >= _MIN_LEVEL_TRIAL_COUNT
+    )
+    return bool(is_regular[in_cluster].mean() >= _MIN_DETERMINED_FRACTION)
 
 
 def _find_mistimed_rows(

@@ -393,3 +393,53 @@ def test_other_commands_print_and_save_the_reading(cli, trials, write, tmp_path,
     assert cli(*arguments, "--out", "out").stdout.startswith("How the")
     reading = pd.read_csv(tmp_path / "out/reading.csv")
     assert reading.query("meaning == 'participants'")["count"].tolist() == [8]
+
+
+def test_control_group_of_readers_is_no_control_condition(compare, trials):
+    with pytest.raises(InputError, match="both related and unrelated primes"):
+        compare(trials.assign(condition=np.where(trials["participant"] > 4, "dyslexic", "control")))
+
+
+@pytest.mark.parametrize("header", ["practice_trial", "warmup", "is_training"])
+def test_practice_flags_under_other_headers_are_left_out(compare, trials, header):
+    practice = trials.query("condition == 'related'").assign(rt=1500, **{header: True})
+    assert list_word_effects(compare(pd.concat([practice, trials.assign(**{header: False})]))) == [30]
+
+
+def test_responses_under_an_unknown_header_stop(read, get_remedy, trials, study):
+    table = trials.drop(columns="correct").assign(Taste=study["response"])
+    assert read(table, **get_remedy(read, table, "has responses")).rows["correct"].tolist() == study["correct"].tolist()
+
+
+@pytest.mark.parametrize(("header", "mark", "message"), [("error", "1", None), ("Fehler", "x", "may be one")])
+def test_errors_that_are_marked_among_blanks_are_read(read, get_remedy, trials, header, mark, message):
+    table = trials.drop(columns="correct").assign(**{header: np.where(trials["correct"], "", mark)})
+    remedy = get_remedy(read, table, message) if message else {}
+    assert read(table, **remedy).rows["correct"].tolist() == trials["correct"].tolist()
+
+
+def test_response_codes_that_are_reversed_for_some_participants_stop(read, trials, study):
+    responses = study["response"].mask(study["participant"] > 6, study["response"].map({"j": "f", "f": "j"}))
+    with pytest.raises(InputError, match="participants 7, 8 are wrong on most trials"):
+        read(trials.drop(columns="correct").assign(response=responses), codes={"response": "j:word,f:nonword"})
+
+
+def test_rare_duration_that_some_targets_always_have_was_intended(read, trials):
+    durations = np.where(trials["target"].isin(["garden", "market"]), 66.7, 33.3)
+    assert set(read(trials.drop(columns="soa").assign(measured_prime_ms=durations)).rows["soa"]) == {33, 67}
+
+
+def test_other_header_with_soa_stops(read, get_remedy, trials):
+    table = trials.drop(columns="soa").assign(soa_level=33)
+    assert set(read(table, **get_remedy(read, table, "may be the prime's duration")).rows["soa"]) == {33}
+
+
+def test_fillers_and_missing_primes_give_no_effect(compare, trials):
+    fillers = trials.head(32).assign(target=trials["target"].head(32) + "s", condition="filler_word", rt=900)
+    missing = trials.query("target == 'garden'").assign(prime="NA")
+    assert list_word_effects(compare(pd.concat([trials, fillers, missing]))) == [30]
+
+
+def test_condition_without_a_named_control_gets_one_by_its_primes(compare, trials, study):
+    conditions = (study["frequency"] + "_" + trials["condition"]).replace({"low_unrelated": "low_unrl"})
+    assert list_word_effects(compare(trials.assign(condition=conditions))) == [30, 30]

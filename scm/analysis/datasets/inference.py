@@ -106,13 +106,17 @@ def select_controls(
     if rows["condition"].nunique() < 2:
         return {}
     controls = find_named_controls(rows, source)
-    if controls or (rows["prime"] == "").all():
+    unpaired_rows = rows[~rows["condition"].isin([*controls, *controls.values()])]
+    if (unpaired_rows["prime"] == "").all():
         return controls
-    if controls := find_unrelated_controls(rows, source):
-        names = format_list(map(repr, dict.fromkeys(controls.values())))
+    if unrelated_controls := find_unrelated_controls(unpaired_rows, source):
+        controls |= unrelated_controls
+        names = format_list(map(repr, dict.fromkeys(unrelated_controls.values())))
         notes.append(
             f"The control is {names}, whose primes share the fewest letters; set it with {format_setting('control')}."
         )
+    elif controls:
+        notes.append(f"These conditions have no control: {format_list(unpaired_rows['condition'].unique())}.")
     else:
         notes.append(
             f"No condition has unrelated primes. For priming effects, give {format_setting('control', 'NAME')}."
