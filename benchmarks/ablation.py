@@ -9,7 +9,7 @@ import pandas as pd
 from timing import print_markdown
 
 import scm
-from scm.analysis.datasets.table4 import SIMULATIONS, Simulations
+from scm.datasets.table4 import SIMULATIONS, Simulations
 from scm.experiment.letter_similarity import load_letter_similarity
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context

@@ -8,7 +8,7 @@ import pandas as pd
 from timing import print_markdown
 
 import scm
-from scm.analysis.datasets.table4 import Simulations, load_published_effects
+from scm.datasets.table4 import Simulations, load_published_effects
 from scm.lexicon.vocabulary import load_lexicon
 from scm.reproduction.checks import compute_rmse
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from fit_scm_rt import RT_RANGE, is_training
 
-from scm.analysis.datasets.fingerprints import FINGERPRINTS_PATH, Records
-from scm.analysis.datasets.table4 import Simulations
+from scm.datasets.fingerprints import FINGERPRINTS_PATH, Records
+from scm.datasets.table4 import Simulations
 
 
 def read_table(path):

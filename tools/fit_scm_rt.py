@@ -15,7 +15,7 @@ import pandas as pd
 from measure_effect_error import compute_rmse, predict_corpus_effects
 from scipy.optimize import least_squares
 
-from scm.analysis.datasets.table4 import SIMULATIONS, Simulations
+from scm.datasets.table4 import SIMULATIONS, Simulations
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context, Training
 from scm.models.registry import create_model

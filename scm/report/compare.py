@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from scm.analysis.compare.comparison import KEYS, Comparison
-from scm.analysis.compare.exposure import Exposure
-from scm.analysis.compare.scoring import get_ranking_statistic
 from scm.errors import format_list
+from scm.evaluation.exposure import Exposure
+from scm.evaluation.scoring import get_ranking_statistic
 from scm.report.terminal import print_message, print_table
 
 _MEASURES = {"rt": "times (ms)", "accuracy": "accuracy", "effect": "priming effects (ms)", "rank": "priming ranks"}

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from scm.analysis.compare.comparison import Comparison
-from scm.analysis.compare.scoring import get_ranking_statistic
-from scm.analysis.datasets.base import LABELS
+from scm.datasets.base import LABELS
+from scm.evaluation.scoring import get_ranking_statistic
 from scm.io.results import Content
 from scm.report import compare as tables
 from scm.report.figures import COLOURS, GREY, MARKERS, render_plot, truncate_label

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from scm.analysis.datasets.form_priming import SIMULATOR_TAU, compute_form_priming_tau
-from scm.analysis.datasets.table4 import load_published_effects
+from scm.datasets.form_priming import SIMULATOR_TAU, compute_form_priming_tau
+from scm.datasets.table4 import load_published_effects
 from scm.io.results import Content
 from scm.models.spatial.presets import resolve_parameters
 from scm.report.page import Page

@@ -1,6 +1,6 @@
 """`python -m scm.reproduction` redraws the lists in stimuli/ from their recipes."""
 
-from scm.analysis.datasets.table4 import BUNDLED_SEED
+from scm.datasets.table4 import BUNDLED_SEED
 from scm.experiment.design import draw_list
 from scm.experiment.starter import get_bundled_path
 from scm.io.csv_text import format_csv

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from scm.analysis.datasets.form_priming import compute_form_priming_tau, run_form_priming
-from scm.analysis.datasets.table4 import BUNDLED_SEED, SIMULATIONS, Simulations, resolve_simulation_names
+from scm.datasets.form_priming import compute_form_priming_tau, run_form_priming
+from scm.datasets.table4 import BUNDLED_SEED, SIMULATIONS, Simulations, resolve_simulation_names
 from scm.errors import InputError
 from scm.experiment.unused_settings import reject_setting
 from scm.io.results import Content, write_results

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import scm
 from scm.analysis.fit.fitting import load_fit
-from scm.analysis.join import join_predictions
+from scm.evaluation.join import join_predictions
 
 TARGETS = ["judge", "table", "horse", "plant", "bread"]
 EXPERIMENT = {"stimuli": TARGETS, "vocabulary": "davis2010"}

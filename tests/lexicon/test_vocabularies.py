@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import scm
-from scm.analysis.datasets.table4 import Simulations
+from scm.datasets.table4 import Simulations
 from scm.errors import InputError
 from scm.experiment.design import load_design
 from scm.lexicon import builtin

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scm.analysis.datasets.table4 import Simulations
+from scm.datasets.table4 import Simulations
 
 NULL_EFFECT, CLEAR_EFFECT = 6, 9
 

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import scm
-from scm.analysis.datasets.form_priming import compute_form_priming_tau
-from scm.analysis.datasets.table4 import Simulations, load_published_effects
+from scm.datasets.form_priming import compute_form_priming_tau
+from scm.datasets.table4 import Simulations, load_published_effects
 from scm.experiment.design import draw_list, load_design
 from scm.io.csv_text import format_csv
 from scm.io.results import read_record

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from scm.analysis.compare.prediction import predict_out_of_fold, select_models
-from scm.analysis.compare.scoring import Scorer
-from scm.analysis.datasets.base import LABELS, Dataset
-from scm.analysis.datasets.loading import DatasetSpec, Source, load_dataset
+from scm.datasets.base import LABELS, Dataset
+from scm.datasets.loading import DatasetSpec, Source, load_dataset
 from scm.errors import InputError, format_list
+from scm.evaluation.cross_validation import predict_out_of_fold, select_models
+from scm.evaluation.scoring import Scorer
 from scm.io.results import Content, write_results
 from scm.io.specs import OneOrMore, to_list
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon

@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.table4 import SIMULATIONS, Simulations
 from scm.analysis.fit.spec import FitSpec
 from scm.analysis.fit.trimming import estimate_trimming_shift
-from scm.analysis.join import NOT_SIMULATED, join_predictions, read_trial_observations, report_missing
 from scm.columns.roles import LABEL_ROLES, SUMMARY_ROLES, TRIAL_ROLES
+from scm.datasets.table4 import SIMULATIONS, Simulations
 from scm.errors import InputError, format_list
+from scm.evaluation.join import NOT_SIMULATED, join_predictions, read_trial_observations, report_missing
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
 from scm.io.tables import TableSource

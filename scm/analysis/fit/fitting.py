@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.form_priming import compute_form_priming_tau, run_form_priming
 from scm.analysis.fit.data import FitData, load_observed, load_table4
 from scm.analysis.fit.results import COMMAND, Fit, summarize_fit
 from scm.analysis.fit.search import Problem
 from scm.analysis.fit.spec import FitSpec, Scale
+from scm.datasets.form_priming import compute_form_priming_tau, run_form_priming
 from scm.errors import InputError
 from scm.experiment.design import load_design, read_settings
 from scm.experiment.simulation import find_misidentifications, report_misidentifications, simulate_trials

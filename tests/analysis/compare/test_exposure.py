@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import scm
-from scm.analysis.datasets.fingerprints import Records, identify_known_data
-from scm.analysis.datasets.table4 import load_published_effects
+from scm.datasets.fingerprints import Records, identify_known_data
+from scm.datasets.table4 import load_published_effects
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from scm.analysis.correlate.settings import CHARACTER_OPTIONS, Settings
 from scm.analysis.correlate.words import agreement
 from scm.analysis.correlate.words.conditions import join_condition_means, join_effects, summarize_items
 from scm.analysis.correlate.words.simulation import load_predictions
-from scm.analysis.join import join_predictions, read_trial_observations, report_missing
 from scm.errors import InputError
+from scm.evaluation.join import join_predictions, read_trial_observations, report_missing
 from scm.io.tables import TableSource
 from scm.observations.dataset import tabulate_by_participant
 from scm.stats.spearman import MIN_SAMPLE_SIZE

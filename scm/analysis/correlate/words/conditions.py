@@ -3,8 +3,8 @@
 import pandas as pd
 
 from scm.analysis.correlate.words.simulation import CELL, Predictions
-from scm.analysis.join import Join, join_predictions
 from scm.errors import InputError
+from scm.evaluation.join import Join, join_predictions
 from scm.observations.dataset import Observations
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset
+from scm.datasets.base import Dataset
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials

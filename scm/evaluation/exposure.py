@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scm.analysis.compare.prediction import Prediction
+from scm.evaluation.cross_validation import CrossValidation
 
 
 class Exposure(StrEnum):
@@ -26,7 +26,7 @@ class ExposureColumns(NamedTuple):
 
 
 def describe_exposure(
-    prediction: Prediction, known_data: frozenset[str], parameter_folds: np.ndarray, scale_folds: np.ndarray | None
+    prediction: CrossValidation, known_data: frozenset[str], parameter_folds: np.ndarray, scale_folds: np.ndarray | None
 ) -> ExposureColumns:
     """Classify a score. `known_data` names the declared data sets that the scored data contain.
 

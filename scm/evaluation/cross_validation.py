@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset, get_model_measure
+from scm.datasets.base import Dataset, get_model_measure
 from scm.models.base import Model
 from scm.models.registry import MODELS, get_model_class, normalize_model_name
 from scm.parallel import create_progress_bar
@@ -16,7 +16,7 @@ ALL_MODELS = "all"
 MAX_VARIANT_STIMULI = 10_000  # each variant requires a full simulation
 
 
-class Prediction(NamedTuple):
+class CrossValidation(NamedTuple):
     """One model's predictions for a data set, and what was fitted to obtain them."""
 
     model: Model
@@ -52,7 +52,7 @@ def describe_measures(model: type[Model] | Model) -> str:
 
 def predict_out_of_fold(
     model: Model, dataset: Dataset, folds: np.ndarray, jobs: int | None, vocabulary: str
-) -> Prediction:
+) -> CrossValidation:
     """Predict each row of `dataset` from a fit to the other folds. `vocabulary` names the model's lexicon.
 
     The raw prediction is the unfitted model's if only calibration parameters were fitted: a slow fold gets a fast
@@ -82,4 +82,4 @@ def predict_out_of_fold(
     raw_values = values
     if is_fitted and all(is_calibration):
         raw_values = dataset.predict(model, np.ones(len(folds), bool), jobs, model.name).sort_index()
-    return Prediction(model, values, raw_values, is_fitted, is_refitted, vocabulary)
+    return CrossValidation(model, values, raw_values, is_fitted, is_refitted, vocabulary)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from scm.analysis.compare.exposure import describe_exposure
-from scm.analysis.compare.prediction import Prediction, describe_measures
-from scm.analysis.datasets.base import Dataset, Outcome, get_model_measure
-from scm.analysis.datasets.half_samples import draw_half_samples
+from scm.datasets.base import Dataset, Outcome, get_model_measure
+from scm.datasets.half_samples import draw_half_samples
+from scm.evaluation.cross_validation import CrossValidation, describe_measures
+from scm.evaluation.exposure import describe_exposure
 from scm.models.base import Model
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons
 from scm.stats.agreement import Agreement, compute_ceiling
@@ -24,7 +24,7 @@ _MS_EFFECT_UNITS = ("ms", "cycles")  # a cycle is a millisecond of the prime's d
 class _Candidate(NamedTuple):
     """One model's values for the rows of one outcome and lexicality."""
 
-    prediction: Prediction
+    prediction: CrossValidation
     raw: np.ndarray  # in the model's unit
     predicted: np.ndarray  # in the observed unit; NaN if there are too few rows to fit the linear scale
     scale_folds: np.ndarray | None  # None if no linear scale is fitted
@@ -46,7 +46,7 @@ class Scorer:
     def add_omission(self, model: str, reason: str, keys: dict[str, str] | None = None) -> None:
         self._append_table("omissions", pd.DataFrame({"model": [model], "reason": reason}), keys or {})
 
-    def score_predictions(self, predictions: Sequence[Prediction]) -> None:
+    def score_predictions(self, predictions: Sequence[CrossValidation]) -> None:
         half_samples = draw_half_samples(self._dataset, self._seed)
         ceiling_column = "ceiling_lower_bound" if half_samples.overstate_noise else "ceiling"
         for outcome in self._dataset.outcomes:
@@ -62,7 +62,7 @@ class Scorer:
         self,
         outcome: Outcome,
         mask: np.ndarray,
-        predictions: Sequence[Prediction],
+        predictions: Sequence[CrossValidation],
         ceiling_columns: dict[str, float],
         keys: dict[str, str],
     ) -> None:
@@ -109,7 +109,7 @@ class Scorer:
             self._append_table("tests", tests, keys)
 
     def _build_candidate(
-        self, prediction: Prediction, outcome: Outcome, mask: np.ndarray, folds: np.ndarray, keys: dict[str, str]
+        self, prediction: CrossValidation, outcome: Outcome, mask: np.ndarray, folds: np.ndarray, keys: dict[str, str]
     ) -> _Candidate | None:
         """Record an omission and return None if the model cannot be scored on the rows in `mask`."""
         model, measure = prediction.model, outcome.measure
@@ -140,7 +140,7 @@ class Scorer:
             return None
         return _Candidate(prediction, raw, predicted, scale_folds)
 
-    def _scale_times(self, prediction: Prediction) -> pd.DataFrame:
+    def _scale_times(self, prediction: CrossValidation) -> pd.DataFrame:
         """`rt` in ms by row of the data set, with a scale for each lexicality."""
         rows, raw = self._dataset.rows, prediction.values["rt"]
         scaled = np.full(len(rows), np.nan)

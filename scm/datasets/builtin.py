@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from scm.analysis.datasets.base import Provenance, build_row_outcomes
-from scm.analysis.datasets.conditions import ConditionDataset
-from scm.analysis.datasets.form_priming import load_form_priming_design
-from scm.analysis.datasets.table4 import Simulations
+from scm.datasets.base import Provenance, build_row_outcomes
+from scm.datasets.conditions import ConditionDataset
+from scm.datasets.form_priming import load_form_priming_design
+from scm.datasets.table4 import Simulations
 from scm.experiment.design import Design
 from scm.io.csv_text import format_csv
 from scm.lexicon.vocabulary import VocabularySpec

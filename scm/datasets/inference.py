@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from scm import limits
-from scm.analysis.datasets.form_priming import load_form_priming_design
 from scm.columns.controls import ControlSetting, find_named_controls, find_unrelated_controls, parse_controls
 from scm.columns.labels import CONTROL_LABELS
+from scm.datasets.form_priming import load_form_priming_design
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design, load_design
 from scm.experiment.spec import DEFAULT_SOA, ExperimentSpec

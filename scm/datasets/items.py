@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset
+from scm.datasets.base import Dataset
 from scm.models.base import Model, Training, predict_trials
 from scm.models.tasks import Task
 

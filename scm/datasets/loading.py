@@ -10,13 +10,13 @@ import pandas as pd
 from pydantic import Field
 
 from scm import limits
-from scm.analysis.datasets import inference
-from scm.analysis.datasets.base import Dataset, Provenance, build_row_outcomes, join_labels
-from scm.analysis.datasets.builtin import BUILTIN_DATASETS
-from scm.analysis.datasets.cells import CellMeans
-from scm.analysis.datasets.conditions import ConditionDataset, check_cells
-from scm.analysis.datasets.fingerprints import Records, identify_known_data
-from scm.analysis.datasets.items import ItemDataset, PairDataset
+from scm.datasets import inference
+from scm.datasets.base import Dataset, Provenance, build_row_outcomes, join_labels
+from scm.datasets.builtin import BUILTIN_DATASETS
+from scm.datasets.cells import CellMeans
+from scm.datasets.conditions import ConditionDataset, check_cells
+from scm.datasets.fingerprints import Records, identify_known_data
+from scm.datasets.items import ItemDataset, PairDataset
 from scm.errors import InputError, format_suggestion
 from scm.experiment.design import Design, load_design
 from scm.experiment.spec import Seed

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Outcome, join_labels, select_labels
+from scm.datasets.base import Outcome, join_labels, select_labels
 from scm.experiment.priming import CellAnalysis
 from scm.models.prediction import Prediction
 from scm.stats.effects import Effect, estimate_effect

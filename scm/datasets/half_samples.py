@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scm.analysis.datasets.base import Dataset
-from scm.analysis.datasets.cells import CELL_KEYS
+from scm.datasets.base import Dataset
+from scm.datasets.cells import CELL_KEYS
 from scm.stats.participant_offsets import subtract_participant_offsets
 
 _SPLIT_COUNT = 20

@@ -1,1 +1,0 @@
-"""Built-in data sets: published figures on generated stimuli."""
