@@ -71,7 +71,7 @@ def _is_numbering(table: Table, column: str) -> bool:
 
 
 def find_columns_by_scale(table: Table, *scales: Scale | None) -> list[str]:
-    """The most preferred columns on any of `scales`; more than one is a tie."""
+    """List the most preferred columns on any of `scales`; more than one is a tie."""
     columns = list(table.frame.columns)
     groups = [
         [column for column in columns if matches_header(column, names)]

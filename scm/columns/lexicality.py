@@ -120,7 +120,8 @@ class _LabelledTargets:
         if self._is_mixed():
             raise self._create_column_error("gives the same targets as words and as nonwords")
         if not self._is_coded and (label := self._find_contradicted_label()):
-            meaning, evidence = ("a word", "not in") if self._stated[label] else ("a nonword", "in")
+            meaning = "a word" if self._stated[label] else "a nonword"
+            evidence = "not in" if self._stated[label] else "in"
             raise self._create_coding_error(f"{label} means {meaning}, but its targets are {evidence} the vocabulary")
 
     def is_confirmed(self, is_tentative: bool) -> bool:

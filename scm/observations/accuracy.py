@@ -99,7 +99,7 @@ def suggest_response_codes(responses: np.ndarray, answers: np.ndarray) -> dict[s
 
 
 def _count_labels(table: Table, column: str) -> pd.Series:
-    """The frequency of each non-missing cell in lower case, the most frequent first."""
+    """Count each non-missing cell in lower case, the most frequent first."""
     labels = pd.Series(table.map_cells(column, cells.parse_key))
     return labels[labels != ""].value_counts()
 

@@ -25,11 +25,12 @@ _HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
 def strip_html(cell: str) -> str:
-    """jsPsych records the stimulus as HTML."""
+    """Return the text of `cell` without HTML tags, in which jsPsych records a stimulus."""
     return html.unescape(_HTML_TAG.sub(" ", cell)).strip() if "<" in cell or ";" in cell else cell
 
 
 def parse_key(cell: str) -> str:
+    """Return a response key in lower case, or an empty string for no response."""
     return parse_label(_unwrap_list(cell)).casefold()
 
 
@@ -38,21 +39,23 @@ def _unwrap_list(cell: str) -> str:
 
 
 def parse_measurements(table: Table, column: str, preprocess_cell: Callable[[str], str] = str) -> np.ndarray:
-    """Floats, with NaN for a missing value, which the English Lexicon Project writes as `#`."""
+    """Parse `column` as floats, with NaN for a missing value, which the English Lexicon Project writes as `#`."""
     cells = ["" if cell == "#" else preprocess_cell(_unwrap_list(cell)) for cell in table.frame[column].tolist()]
     return table.parse_cells(cells, column, missing_ok=True)
 
 
 def parse_flag(cell: str, role: str) -> float:
-    """1, 0, NaN for a missing value, or infinity for a cell that is not a flag."""
+    """Return 1, 0, NaN for a missing value, or infinity for a cell that is not a flag."""
     return (_ACCURACY_FLAGS if role == "correct" else _BOOLEANS).get(strip_decimal_zeros(cell).casefold(), np.inf)
 
 
 def is_flag_column(table: Table, column: str, role: str) -> bool:
+    """Return whether every cell of `column` is a flag or a missing value."""
     return not any(np.isinf(parse_flag(cell, role)) for cell in table.frame[column].unique())
 
 
 def parse_flags(table: Table, column: str, role: str) -> np.ndarray:
+    """Parse `column` as 1, 0 or NaN, or raise InputError for a cell that is not a flag."""
     values = table.map_cells(column, lambda cell: parse_flag(cell, role), float)
     if np.isinf(values).any():
         position = int(np.isinf(values).argmax())
@@ -65,7 +68,7 @@ def parse_flags(table: Table, column: str, role: str) -> np.ndarray:
 
 
 def parse_proportions(table: Table, column: str, role: str) -> np.ndarray:
-    """Values from 0 to 1, from proportions, percentages or flags."""
+    """Parse `column` as values from 0 to 1, from proportions, percentages or flags."""
 
     def to_numeric_text(cell: str) -> str:
         flag = parse_flag(cell, role)

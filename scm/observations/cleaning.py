@@ -19,10 +19,12 @@ class CleaningLog:
     """The number of rows that each step removes."""
 
     def __init__(self, source: str, row_count: int) -> None:
-        self.source, self._remaining = source, row_count
+        self.source = source
+        self._remaining = row_count
         self._steps = [("Rows read", 0, row_count)]
 
     def record(self, step: str, removed_count: int, always_listed: bool = False) -> None:
+        """Count the rows that `step` removed, and raise InputError if none remain."""
         self._remaining -= removed_count
         if removed_count or always_listed:
             self._steps.append((step, removed_count, self._remaining))
@@ -31,16 +33,23 @@ class CleaningLog:
             raise InputError(f"{self.source}: cleaning leaves no rows ({removals}).")
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the table of cleaning.csv."""
         return pd.DataFrame(self._steps, columns=["step", "removed", "remaining"])
 
 
 def clean_trials(rows: pd.DataFrame, options: ObservationSpec, cleaning: CleaningLog) -> pd.DataFrame:
-    """Return the trials included in accuracy. `rt` is NaN for those excluded from mean times."""
-    participants, is_negative, rt = rows["participant"], rows["rt"] < 0, rows["rt"].abs()
+    """Apply the exclusions of `options`, and return the trials that count towards accuracy.
+
+    `rt` is NaN in those that do not count towards mean times.
+    """
+    participants = rows["participant"]
+    is_negative = rows["rt"] < 0
+    rt = rows["rt"].abs()
     # A negative `rt` is an error's time, unless most negative values are one missing-value code, such as -999.
-    is_missing_code = is_negative & (rt[is_negative].value_counts().max() > max(is_negative.sum() / 2, 1))
-    has_time = (rt > 0) & ~is_missing_code
-    correct = rows.get("correct", pd.Series(1.0, rows.index).where(has_time)).mask(is_negative, 0)
+    has_missing_code = rt[is_negative].value_counts().max() > max(is_negative.sum() / 2, 1)
+    has_time = (rt > 0) & ~(is_negative & has_missing_code)
+    assumed_scores = pd.Series(1.0, rows.index).where(has_time)
+    correct = rows.get("correct", assumed_scores).mask(is_negative, 0)
     is_rt_included = np.ones(len(rows), bool)
     is_accuracy_included = correct.notna()  # a correctly withheld response has no time
 

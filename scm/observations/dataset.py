@@ -17,7 +17,9 @@ MEASURES: dict[Kind, str] = {"trials": "rt", "means": "rt", "effects": "effect",
 
 @dataclass(frozen=True, repr=False)
 class Observations:
-    """`rows` has the `keys`, and by `kind`:
+    """The cleaned rows of one file or directory of human data, with a record of how they were read.
+
+    `rows` has the `keys`, and by `kind`:
 
     - trials: `participant`, `correct` (1 or 0) and `rt` in ms, which is NaN for an error, a timeout or an outlier;
     - means: `rt`, and those of `rt_sd`, `n`, `accuracy` and `participant` that the file has;
@@ -37,6 +39,7 @@ class Observations:
 
     @property
     def measure(self) -> str:
+        """The column of `rows` that holds the dependent variable."""
         return MEASURES[self.kind]
 
     @property
@@ -46,6 +49,7 @@ class Observations:
 
     @property
     def participant_count(self) -> int:
+        """The number of participants with a measurement; 0 for means."""
         return self.measured_rows["participant"].nunique() if "participant" in self.rows else 0
 
     def select_keys(self, keys: list[str]) -> Self:
@@ -53,12 +57,13 @@ class Observations:
         return replace(self, rows=self.rows.drop(columns=[key for key in self.keys if key not in keys]), keys=keys)
 
     def aggregate(self, keys: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each combination of `keys`, sorted: with rt, rt_sd, n and accuracy, or the effect or rank.
+        """Average over each combination of `keys`, giving rt, rt_sd, n and accuracy, or the effect or rank.
 
         A participant's repeats of a stimulus are averaged first. `rt_sd` is the SD of single times, and `n` their
         number.
         """
-        keys, rows = list(self.keys if keys is None else keys), self.rows
+        keys = list(self.keys if keys is None else keys)
+        rows = self.rows
         if self.kind == "trials":
             rows = rows.assign(accuracy=rows["correct"] if self.has_accuracy else np.nan)
         elif self.kind == "means":
@@ -77,18 +82,20 @@ class Observations:
         return means[["rt", "rt_sd", "n", "accuracy"] if self.measure == "rt" else value_columns].reset_index()
 
     def normalize_by_participant(self) -> Self:
-        """A copy in which each time is divided by its participant's mean."""
-        rows, cleaning = self.rows, self.cleaning.copy()
+        """Return a copy in which each time is divided by its participant's mean."""
+        rows = self.rows
+        cleaning = self.cleaning.copy()
         cleaning.loc[len(cleaning)] = ["Divided by the participant's mean", 0, rows["rt"].count()]
         means = rows.groupby("participant")["rt"].transform("mean")
         return replace(self, rows=rows.assign(rt=rows["rt"] / means), cleaning=cleaning)
 
 
 def tabulate_by_participant(rows: pd.DataFrame, stimulus_indices: np.ndarray, stimulus_count: int) -> np.ndarray:
-    """Participants x stimuli: the mean time of any repeats, or NaN. Without `participant`, there is one row."""
+    """Return participants x stimuli: the mean time of any repeats, or NaN. Without `participant`, there is one row."""
     participants = pd.factorize(rows["participant"], sort=True)[0] if "participant" in rows else np.zeros(1, int)
     shape = (participants.max() + 1, stimulus_count)
     check_array_size(shape[0], "participants", stimulus_count, "stimuli")
-    cells, size = participants * stimulus_count + stimulus_indices, shape[0] * stimulus_count
+    cells = participants * stimulus_count + stimulus_indices
+    size = shape[0] * stimulus_count
     with np.errstate(invalid="ignore"):
         return (np.bincount(cells, rows["rt"], size) / np.bincount(cells, minlength=size)).reshape(shape)

@@ -83,7 +83,8 @@ class LabelReader:
         return cache(lambda target: self._lexicon.is_word(self._lexicon.normalize_string(target)))
 
     def _read_stimuli(self) -> None:
-        table, roles = self._table, self._roles
+        table = self._table
+        roles = self._roles
         target_column = roles.find_column(table, "target")
         if target_column is None:
             return
@@ -112,7 +113,8 @@ class LabelReader:
             )
 
     def _read_groups(self) -> None:
-        table, roles = self._table, self._roles
+        table = self._table
+        roles = self._roles
         if not (roles.list_candidates(table, "group") or roles.is_named("group")):
             return
         sessions = table.file_indices if self._is_directory else None
@@ -126,7 +128,8 @@ class LabelReader:
         return merge_labels(pd.Series(labels, dtype=object))
 
     def _check_pooling(self, labels: pd.DataFrame) -> None:
-        table, roles = self._table, self._roles
+        table = self._table
+        roles = self._roles
         if "prime" not in labels or roles.is_specified("condition"):
             return
         used_columns = set(roles.resolved_columns.values()) | table.ignored_columns

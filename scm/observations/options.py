@@ -18,7 +18,7 @@ TRIAL_OPTIONS = ("keep_errors", "keep_practice", "min_accuracy", "min_rt", "max_
 
 
 class ObservationSpec(Spec):
-    """docs/data.md describes each field, under the name of its command-line option."""
+    """How to read and clean human data. docs/data.md describes each field, under the name of its command-line option."""
 
     columns: dict[str, str] = Field(default_factory=dict)
     codes: CodeSettings = Field(default_factory=dict)
@@ -42,6 +42,7 @@ class ObservationSpec(Spec):
         return self
 
     def list_specified(self, names: Iterable[str]) -> list[str]:
+        """List those of `names` that the user set."""
         return [name for name in names if name in self.model_fields_set]
 
     def reject_options(self, names: Iterable[str], reason: str) -> None:
@@ -50,5 +51,5 @@ class ObservationSpec(Spec):
             raise InputError(f"{format_setting(specified[0])} does not apply: {reason}.")
 
     def to_record(self) -> dict[str, Any]:
-        """The reading options for run.json, which lists input files separately and without their directories."""
+        """Return the options for run.json, which lists input files separately and without their directories."""
         return self.model_dump(mode="json", include=ObservationSpec.model_fields.keys() - {"item_table"})

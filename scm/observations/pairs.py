@@ -31,7 +31,7 @@ _PAIR = re.compile(r"(\S)\s*[-_,;/|]?\s*(\S)")
 
 
 def read_pair_observations(source: TableSource, options: ObservationSpec, characters: str | None) -> Observations:
-    """Times to pairs of different `characters` (default: any). Means keep their unit unless `rt_unit` is given."""
+    """Read times to pairs of different `characters` (default: any). Means are converted only by `rt_unit`."""
     roles = Roles((*PAIR_ROLES, *TRIAL_ROLES), options.columns)
     data = TableSet(source, roles, options)
     if len(data.tables) == 1 and not options.columns and is_square(data.tables[0]):
@@ -61,7 +61,8 @@ def _read_matrix(data: TableSet, characters: str | None) -> Observations:
     times = convert_times(rows["rt"], None, data.options.rt_unit or "ms")
     rows["rt"] = times.milliseconds
     labels = {key: rows[key].to_numpy(object) for key in _KEYS}
-    cleaning, is_kept = CleaningLog(data.source, len(rows)), np.ones(len(rows), bool)
+    cleaning = CleaningLog(data.source, len(rows))
+    is_kept = np.ones(len(rows), bool)
     for step, mask in _find_irrelevant_rows(labels, _select_characters(characters, [labels], data.source)).items():
         cleaning.record(step, int((mask & is_kept).sum()))
         is_kept &= ~mask

@@ -36,7 +36,8 @@ def parse_observations(
     find_words
         Enables the checks for lexical decision and word matching. None for pairs of characters.
     """
-    roles, options = data.roles, data.options
+    roles = data.roles
+    options = data.options
     if kind is None:
         accuracy.confirm_accuracy_column(table, roles, data.codes)
         kind = "trials" if _has_trials(data, table, find_words) else "means"
@@ -115,7 +116,8 @@ def _parse_trials(
     data: TableSet, table: CombinedTable, rows: pd.DataFrame, find_words: WordFinder | None
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Return `rows` with `rt` in ms and any `correct`, and the unit in which each time was logged."""
-    roles, unit = data.roles, data.options.rt_unit
+    roles = data.roles
+    unit = data.options.rt_unit
     if data.is_directory:
         participants.check_distinct_files(table, rows)
     if "target" in rows:

@@ -81,7 +81,7 @@ def mark_controls(reading: pd.DataFrame, controls: Mapping[str, str]) -> pd.Data
 
 
 def _list_meanings(columns: Mapping[str, str], rows: pd.DataFrame) -> dict[str, tuple[str, np.ndarray]]:
-    """The column of each coded role, and the meaning of its cell on each row."""
+    """Return the column of each coded role, and the meaning of its cell on each row."""
     meanings = {}
     for role in ("condition", "lexicality", "group"):
         if role in rows and role in columns:

@@ -30,7 +30,9 @@ class TableSet:
     """One file, one DataFrame, or a directory with a file per participant."""
 
     def __init__(self, source: TableSource, roles: Roles, options: ObservationSpec) -> None:
-        self.roles, self.options, self.is_directory = roles, options, is_directory(source)
+        self.roles = roles
+        self.options = options
+        self.is_directory = is_directory(source)
         self.codes = Codes(options.codes, roles.valid_roles)
         self.tables, self.inputs, self._files_without_trials = load_sources(source, roles.list_headers(), options)
         self.source = str(source) if self.inputs else self.tables[0].source
@@ -38,6 +40,7 @@ class TableSet:
         self.cleaning = CleaningLog(self.source, sum(len(table.frame) for table in self.tables))
 
     def has_role(self, role: str) -> bool:
+        """Return whether the user named a column for `role`, or any file has one."""
         return self.roles.is_named(role) or any(self.roles.list_candidates(table, role) for table in self.tables)
 
     def apply_filters(self) -> None:
@@ -54,6 +57,7 @@ class TableSet:
         )
 
     def remove_practice(self) -> None:
+        """Remove the practice trials, unless the options keep them."""
         if self.options.keep_practice or self.roles.is_declared_absent("practice"):
             return
         self.require_role("practice", is_optional=True)
@@ -62,7 +66,7 @@ class TableSet:
         self._remove_masked_rows(f"Practice ({format_list(names, 3)})", [entries != "" for entries in markers])
 
     def remove_rows(self, find_reasons: Callable[[DataTable], Mapping[str, np.ndarray]]) -> None:
-        """`find_reasons` returns a mask for each step's name. A row counts under its first reason."""
+        """Remove and count the rows in the masks that `find_reasons` returns by step. A row counts only once."""
         counts: Counter[str] = Counter()
         masks = [np.zeros(len(table.frame), bool) for table in self.tables]
         for table, is_removed in zip(self.tables, masks, strict=True):

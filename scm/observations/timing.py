@@ -51,9 +51,11 @@ def read_timing(table: Table, roles: Roles, codes: Codes, primes: np.ndarray | N
     frame_ms = 1000 / _read_refresh_rates(table, roles) if is_primed.any() else np.ones(len(is_primed))
     min_peak_ratio = _MIN_PEAK_RATIO if measured else _MIN_NOMINAL_PEAK_RATIO
     if measured is None and duration and _has_jitter(duration.milliseconds[is_primed]):
-        measured, duration = duration, None
+        measured = duration
+        duration = None
     elif measured is None and soa and _has_jitter(soa.milliseconds[is_primed]):
-        measured, soa = soa._replace(milliseconds=soa.milliseconds - (interval or 0)), None
+        measured = soa._replace(milliseconds=soa.milliseconds - (interval or 0))
+        soa = None
     if interval == 0 and is_primed.any():
         _check_no_interval_column(table, roles, is_primed)
 
@@ -103,7 +105,7 @@ def _read_measured_durations(table: Table, roles: Roles, is_primed: np.ndarray) 
 
 
 def _read_refresh_rates(table: Table, roles: Roles) -> np.ndarray:
-    """The logged rate in Hz, or the default where it is missing or implausible."""
+    """Return the logged rate in Hz, or the default where it is missing or implausible."""
     rates = np.full(len(table.frame), float(DEFAULT_REFRESH_RATE))
     if column := roles.find_column(table, "refresh_rate"):
         cells = [cell if is_numeric_text(cell) else "" for cell in table.frame[column].tolist()]
