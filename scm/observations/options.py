@@ -18,7 +18,7 @@ TRIAL_OPTIONS = ("keep_errors", "keep_practice", "min_accuracy", "min_rt", "max_
 
 
 class ObservationSpec(Spec):
-    """How to read and clean human data. docs/data.md describes each field, under the name of its command-line option."""
+    """How to read and clean human data. docs/data.md describes each field."""
 
     columns: dict[str, str] = Field(default_factory=dict)
     codes: CodeSettings = Field(default_factory=dict)

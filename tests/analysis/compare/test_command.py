@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import scm
-from scm.analysis.compare import prediction
+from scm.evaluation import cross_validation as prediction
 
 
 def test_command_writes_tables_report_and_provenance(cli, write, simulate_means, vocabulary):
