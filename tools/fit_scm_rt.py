@@ -44,7 +44,7 @@ def fit_table4(data_directory):
         Task(),
         effects=effects,
         predict_effects=lambda model: simulations.predict_effects(model, None),
-        dataset="table4",
+        study_count=len(simulations.designs),
     )
     fitted = build_model().fit(training).parameters
     FITS["shared"] |= {name: getattr(fitted, name) for name in PRIMING_PRIORS}

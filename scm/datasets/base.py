@@ -64,7 +64,7 @@ class Dataset:
             self.task,
             effects=self.rows["effect"].to_numpy(float)[mask],
             predict_effects=lambda model: self.predict(model, mask, jobs)["effect"].to_numpy(),
-            dataset=self.provenance.identifier,
+            study_count=self.rows["simulation"][mask].nunique() if "simulation" in self.rows else 1,
             jobs=jobs,
         )
 

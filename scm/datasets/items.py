@@ -23,7 +23,7 @@ class ItemDataset(Dataset):
         trials = None if self.trials is None else self.trials[mask[self.trials["row"]]].drop(columns="row")
         items = self.rows[mask].reset_index(drop=True)
         trials = None if trials is None else trials.reset_index(drop=True)
-        return Training(self.task, items, trials, jobs=jobs, known_data=self.provenance.known_data)
+        return Training(self.task, items, trials, jobs=jobs)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+from typing import ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from typing_extensions import TypeVar  # `default` is in the standard library from Python 3.13
 
 from scm.errors import InputError
 from scm.io.specs import Spec
@@ -16,6 +17,7 @@ from scm.models.validated_range import ValidatedRange
 
 Measure: TypeAlias = Literal["rt", "accuracy", "effect"]
 LetterWeights: TypeAlias = Callable[[str, str], np.ndarray]  # by displayed symbol and expected letter
+ParametersT = TypeVar("ParametersT", bound=Spec, default=Spec, covariant=True)
 
 
 class Context(NamedTuple):
@@ -27,18 +29,36 @@ class Context(NamedTuple):
 
 
 class Training(NamedTuple):
-    """The observations that `Model.fit` may use. A field is None if the data lack it."""
+    """The observations that `Model.fit` may use. A field is None if the data lack it.
+
+    Attributes
+    ----------
+    task
+        The task of `items` and `trials`.
+    items
+        The task's columns, with the mean correct `rt` in ms, and optionally `accuracy`, `rt_sd` and `n`.
+    trials
+        The task's columns, with `participant`, `rt` (NaN unless usable) and `correct`.
+    effects
+        Priming by condition, in ms.
+    predict_effects
+        A function that returns any model's predictions of `effects`.
+    effect_ses
+        The standard error of each of `effects` in ms, or NaN where it is unknown.
+    study_count
+        The number of separate studies or simulations that `effects` come from.
+    jobs
+        The number of cores to use.
+    """
 
     task: Task
-    items: pd.DataFrame | None = (
-        None  # the task's columns, with mean correct `rt` in ms and optional accuracy, rt_sd, n
-    )
-    trials: pd.DataFrame | None = None  # the task's columns, with participant, rt (NaN unless usable) and correct
-    effects: np.ndarray | None = None  # priming by condition, in ms
-    predict_effects: "Callable[[Model], np.ndarray] | None" = None  # any model's predictions of `effects`
-    dataset: str | None = None  # the identifier of a built-in data set
+    items: pd.DataFrame | None = None
+    trials: pd.DataFrame | None = None
+    effects: np.ndarray | None = None
+    predict_effects: "Callable[[Model], np.ndarray] | None" = None
+    effect_ses: np.ndarray | None = None
+    study_count: int = 1
     jobs: int | None = None
-    known_data: frozenset[str] = frozenset()  # the data sets of `DataUse` that the observations contain a part of
 
 
 class DataUse(NamedTuple):
@@ -60,11 +80,16 @@ class Trace(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """A model subclasses this, sets the class variables, implements `predict`, and has an entry in the registry."""
+class Model(Generic[ParametersT]):
+    """A model of word recognition, with its parameter values and its vocabulary.
+
+    A subclass implements `predict`, and overrides the class variables that do not describe it. One that has
+    parameters declares them in a `Spec`, which it names in `parameter_class`, and for type checkers in its base:
+    `class LtrsModel(Model[LtrsParameters])`.
+    """
 
     name: str
-    parameters: Any  # an instance of `parameter_class`
+    parameters: ParametersT  # an instance of `parameter_class`
     context: Context
 
     parameter_class: ClassVar[type[Spec]] = Spec
@@ -80,8 +105,8 @@ class Model:
     published_vocabulary: ClassVar[str | None] = None  # used on the built-in data sets, instead of the default
 
     @classmethod
-    def get_default_parameters(cls, context: Context) -> Mapping[str, Any]:
-        """Defaults that depend on the context, such as the fit for the lexicon's language."""
+    def get_default_parameters(cls, context: Context) -> Mapping[str, object]:
+        """Return the defaults that depend on the context, such as the fit for the lexicon's language."""
         return {}
 
     def get_data_use(self) -> DataUse:
@@ -117,24 +142,25 @@ class Model:
         raise NotImplementedError
 
     def trace(self, trials: pd.DataFrame, task: Task) -> Trace:
-        """The time course of the one trial in `trials`."""
+        """Return the time course of the one trial in `trials`."""
         raise InputError(f"The model {self.name} has no time course to trace.")
 
-    def with_parameters(self, values: Mapping[str, Any], source: object = "parameters") -> Self:
+    def with_parameters(self, values: Mapping[str, object], source: object = "parameters") -> Self:
         """Return a validated copy with `values` applied; `source` names their origin in error messages."""
         merged = self.parameters.to_dict() | self.parameter_class.normalize_keys(values, source)
-        return replace(self, parameters=self.parameter_class.parse(merged, source))
+        return replace(self, parameters=self.parameters.parse(merged, source))
 
     def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
-        """The parameters that change no prediction in `task`. `is_sampled` is true if `sample` is called too."""
+        """List the parameters that change no prediction in `task`. `is_sampled` is true if `sample` is called too."""
         return []
 
     def check_setting(self, key: str) -> None:
+        """Raise `InputError` if the experiment's `key` has no effect on this model."""
         if key not in self.settings:
             raise InputError(f"`{key}` has no effect on the model {self.name}. Remove it, or use `model: scm_rt`.")
 
     def __post_init__(self) -> None:
-        """Subclasses extend this to reject parameters that are invalid for `context`."""
+        """Reject the settings of `context` that have no effect. Subclasses extend this to check their parameters."""
         for key in ("population", "letter_similarity"):
             if getattr(self.context, key) is not None:
                 self.check_setting(key)

@@ -37,7 +37,7 @@ class LtrsParameters(Spec):
     lambda_: float = Field(3.5033, ge=0, le=100, alias="lambda", description="Rate of placing over that of identifying")
 
 
-class LtrsModel(Model):
+class LtrsModel(Model[LtrsParameters]):
     parameter_class = LtrsParameters
     measures = frozenset({"effect"})
     settings = frozenset({"mask", "blank"})  # they shorten the prime

@@ -13,7 +13,7 @@ from scm.models.tasks import Task
 from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 
 
-class SpatialCodingModel(Model):
+class SpatialCodingModel(Model[Parameters]):
     parameter_class = Parameters
     measures = frozenset({"rt", "accuracy", "effect"})
     unit: ClassVar[Unit] = "cycles"
@@ -47,7 +47,7 @@ class SpatialCodingModel(Model):
 
 
 def prepare_simulation(
-    model: Model, trials: pd.DataFrame, task: Task, letter_weights: LetterWeights | None = None
+    model: Model[Parameters], trials: pd.DataFrame, task: Task, letter_weights: LetterWeights | None = None
 ) -> tuple[Simulator, Trials]:
     references = task.get_references(trials)
     if references is None:

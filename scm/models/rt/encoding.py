@@ -11,6 +11,7 @@ from scm.models.published import prepare_simulation
 from scm.models.rt.evidence import compute_terms
 from scm.models.spatial import readout
 from scm.models.spatial.network import NO_WORD, Trials
+from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.simulator import Simulator
 from scm.models.tasks import Task
 
@@ -29,7 +30,12 @@ class Encoding(NamedTuple):
 
 
 def encode_trials(
-    model: Model, trials: pd.DataFrame, task: Task, letter_weights: LetterWeights, jobs: int | None, label: str | None
+    model: Model[Parameters],
+    trials: pd.DataFrame,
+    task: Task,
+    letter_weights: LetterWeights,
+    jobs: int | None,
+    label: str | None,
 ) -> Encoding:
     """Only a target with a word node (in same-different, a Same target) can have a head start."""
     simulator, encoded = prepare_simulation(model, trials, task, letter_weights)

@@ -25,12 +25,14 @@ from scm.models.tasks import Task
 log = logging.getLogger(__name__)
 
 MIN_LEXICON_PROJECT_ITEMS = 2000
+MIN_PRIMING_STUDIES = 5
 _SIMILARITY_COST = 0.6  # the fraction of a Different trial's drift that a perfect match would remove
 _TRACE_SAMPLE_COUNT = 20_000
 _LETTER_BLOCK_START = 0x4E00  # the first of 20,992 consecutive Unicode letters
 
 
 class ReactionTimeModel(SpatialCodingModel):
+    parameters: Any
     parameter_class = RtParameters
     unit = "ms"
     published_vocabulary = None
@@ -117,7 +119,7 @@ class ReactionTimeModel(SpatialCodingModel):
 
     def fit(self, training: Training) -> Self:
         """Re-estimate, from `training` only, the parameters that the shipped fits estimate from such data."""
-        if training.dataset == "table4" and training.predict_effects and training.effects is not None:
+        if training.study_count >= MIN_PRIMING_STUDIES and training.predict_effects and training.effects is not None:
             predict_effects, start = (
                 training.predict_effects,
                 {name: getattr(self.parameters, name) for name in PRIMING_PRIORS},
@@ -132,8 +134,7 @@ class ReactionTimeModel(SpatialCodingModel):
         is_unprimed = not training.task.has_reference and (items["prime"] == "").all()
         if is_unprimed and len(items) >= MIN_LEXICON_PROJECT_ITEMS:
             model = model if self.context.population else model.copy_with(FITS["populations"]["megastudy"])
-            if "flp" in training.known_data:  # the French weights have seen the held-out items, so are no valid start
-                model = model.copy_with(FITS["languages"][DEFAULT_LANGUAGE])
+            model = model.copy_with(FITS["languages"][DEFAULT_LANGUAGE])
             return model.copy_with(item_fit.estimate_weights(model.parameters, ["nondecision_time"]))
         inputs = self.compute_inputs(encoding, items, training.task)
         return model.copy_with(item_fit.estimate_population(self.parameters, *inputs))
