@@ -24,7 +24,7 @@ def command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | Non
     from scm.report.reading import print_reading
 
     plan = load_fit(spec)
-    out = out or options.reserve_output_directory(str(plan.spec.name), spec, inputs=plan.inputs)
+    out = out or options.reserve_output_directory(str(plan.spec.name), spec)
     check_destination(out, COMMAND, [*FILES, "fit.png", "fit.pdf"], plan.inputs)
     print_reading(plan.data.reading)
     result = plan.run(jobs, scheduler, resume_in=out)

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -8,14 +7,13 @@ import click
 PATH = click.Path(path_type=Path)  # the readers check it, so that Python callers get the same messages
 
 
-def reserve_output_directory(name: str, *sources: Path | str | None, inputs: Sequence[Path] = ()) -> Path:
+def reserve_output_directory(name: str, *sources: Path | str | None) -> Path:
     """Reserve the default --out until the command exits. `sources` are the arguments that identify the study."""
-    from scm.io.results import reserve_default_directory
+    from scm.io.output_directories import reserve_default_directory
 
     context = click.get_current_context()
     given_sources = [*filter(None, sources)]
-    inputs = inputs or [source for source in given_sources if isinstance(source, Path)]
-    return context.with_resource(reserve_default_directory(name, str(context.command.name), given_sources, inputs))
+    return context.with_resource(reserve_default_directory(name, str(context.command.name), given_sources))
 
 
 def parse_assignments(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

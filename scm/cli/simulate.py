@@ -25,7 +25,7 @@ def command(experiment: Path, out: Path | None, overrides: dict[str, str], jobs:
 
     design = load_design(experiment, overrides)
     check_settings(design, overrides)
-    out = out or options.reserve_output_directory(design.name, experiment, inputs=design.inputs)
+    out = out or options.reserve_output_directory(design.name, experiment)
     check_destination(out, COMMAND, FILES, design.inputs)
     simulation = run_design(design, jobs)
     simulation.save(out, build_report_files(simulation) if report else None)

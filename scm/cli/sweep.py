@@ -17,7 +17,7 @@ def command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | Non
     from scm.report.sweep import plot_sweep, print_sweep
 
     sweep = load_sweep(spec)
-    out = out or options.reserve_output_directory(sweep.name, spec, inputs=sweep.inputs)
+    out = out or options.reserve_output_directory(sweep.name, spec)
     check_destination(out, COMMAND, ["sweep.csv", "sweep.png", "sweep.pdf"], sweep.inputs)
     table = sweep.run(jobs, scheduler)
     files = {"sweep.csv": table, **plot_sweep(table, list(sweep.points.columns)).to_files("sweep")}

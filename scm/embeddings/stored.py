@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scm.errors import InputError
-from scm.io.results import FORMAT_VERSION, RECORD, Content, read_record
+from scm.io.results import Content
+from scm.io.run_records import FORMAT_VERSION, RECORD, read_record
 from scm.io.text import compute_sha256
 
 COMMAND = "train-embeddings"

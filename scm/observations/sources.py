@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scm.errors import InputError, format_list
-from scm.io.results import read_record
+from scm.io.run_records import read_record
 from scm.io.tables import TableSource
 from scm.letters.matrices import read_labelled_table
 from scm.observations.formats import dmdx, jatos, psychopy

@@ -11,7 +11,8 @@ import pytest
 
 from scm import cache
 from scm.errors import InputError
-from scm.io.results import check_destination, read_record, write_results
+from scm.io.results import check_destination, write_results
+from scm.io.run_records import read_record
 
 OLD_FILES = {"a.csv": "old", "b.csv": "old", "only_old/c.csv": "old"}
 NEW_FILES = {"a.csv": "new", "b.csv": "new", "only_new.csv": "new"}

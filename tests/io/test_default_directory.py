@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 import scm
-from scm.io.results import ResultTable, read_record, reserve_default_directory, write_results
+from scm.io.output_directories import reserve_default_directory
+from scm.io.results import ResultTable, write_results
+from scm.io.run_records import read_record
 
 
 def run_study(source, content, command="simulate"):
@@ -64,11 +66,12 @@ def test_explicit_save_to_reserved_directory_is_preserved(sources):
     assert (out / "a.csv").read_text() == "b"
 
 
-def test_unmarked_results_are_replaced_only_from_the_working_directory(sources, write):
+def test_unmarked_results_are_preserved(sources, write):
     local_source, out = write("project/study.yaml", ""), Path("results/study")
     write_results(out, "simulate", {"a.csv": "old"}, {}, [local_source])
     assert run_study(sources[0], "other") != out
-    assert run_study(local_source, "new") == out
+    assert run_study(local_source, "new") != out
+    assert (out / "a.csv").read_text() == "old"
 
 
 def test_failed_command_removes_reserved_directory(sources):

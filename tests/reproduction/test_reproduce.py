@@ -10,7 +10,7 @@ from scm.datasets.form_priming import compute_form_priming_tau
 from scm.datasets.table4 import Simulations, load_published_effects
 from scm.experiment.design import draw_list, load_design
 from scm.io.csv_text import format_csv
-from scm.io.results import read_record
+from scm.io.run_records import read_record
 from scm.io.text import compute_sha256
 from scm.reproduction.checks import compute_rmse
 

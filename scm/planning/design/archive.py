@@ -10,7 +10,8 @@ from typing import Any, get_args
 
 import yaml
 
-from scm.io.results import RECORD, Content, create_files, encode_content, read_record
+from scm.io.results import Content, create_files, encode_content
+from scm.io.run_records import RECORD, read_record
 from scm.lexicon.builtin import VOCABULARIES
 from scm.observations.formats.dmdx_items import ARCHIVE_DIRECTORY
 from scm.planning.exports import Program

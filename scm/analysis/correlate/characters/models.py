@@ -12,7 +12,7 @@ import pandas as pd
 
 from scm.embeddings.stored import load_runs
 from scm.errors import InputError, format_list
-from scm.io.results import read_record
+from scm.io.run_records import read_record
 from scm.letters.distances import is_distance_matrix
 from scm.letters.matrices import read_matrices
 from scm.letters.pairs import PairMatrix, check_array_size

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scm.errors import InputError
-from scm.io.results import read_record
+from scm.io.run_records import read_record
 from scm.io.tables import read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon, normalize_string
