@@ -13,6 +13,7 @@ from scm.experiment.design import Design, load_design
 from scm.experiment.simulation import find_misidentifications, report_misidentifications
 from scm.experiment.spec import TIMING_KEYS
 from scm.experiment.unused_settings import check_settings, reject_setting
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
 from scm.models.base import Trace, predict_trials
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
@@ -24,8 +25,11 @@ _EXPERIMENT_ONLY_KEYS = ("participants", "counterbalance", "control", "by")
 
 
 @dataclass(frozen=True, repr=False)
-class TracedTrial:
+class TracedTrial(PlottableResult):
     """Cycles count from target onset, so those of the prime are 0 or less."""
+
+    displayed_tables = ("activity",)
+    plot_function = "scm.report.trace:plot_trace"
 
     activity: pd.DataFrame  # cycle, stimulus, kind, node, activity, untested
     onsets: pd.DataFrame  # cycle, stimulus

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,19 @@ from scm.embeddings.spec import Model, TrainingSpec
 from scm.embeddings.stored import COMMAND, build_run_files
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.checkpoints import Checkpoints
+from scm.io.display import PlottableResult, draw_figure
 from scm.io.results import Content, write_results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
-class Embeddings:
+class Embeddings(PlottableResult):
     """Every run of every model. All values of a character without a vector are NaN."""
+
+    displayed_tables = ("categories", "corpus")
+    plot_function = "scm.report.embeddings_figures:plot_embeddings"
 
     spec: TrainingSpec
     corpus: pd.DataFrame  # document and character counts for each value of word_boundaries
@@ -70,6 +78,10 @@ class Embeddings:
         name = self._resolve_model_name(model)
         values = self.all_vectors[self._get_run_slice(name, run)][0, :, : self.models[name].dimensions]
         return pd.DataFrame(values, self.characters.index, [f"d{i + 1}" for i in range(values.shape[1])])
+
+    def plot(self, model: str | None = None) -> "Figure":
+        """Draw the similarities of `model` as a heat map. The default is the first model."""
+        return draw_figure(self.plot_function, self, model)
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
         """Write the tables and any `extra` files to the directory `out`, which `scm correlate` can read."""

@@ -1,13 +1,13 @@
 """The Python API of `scm train-embeddings`."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from scm.embeddings.results import Embeddings
 from scm.embeddings.spec import Model, TrainingSpec
 from scm.errors import InputError
 from scm.io.checkpoints import Checkpoints
+from scm.io.specs import collect_settings
 from scm.parallel import WorkerPool, create_progress_bar, open_worker_pool
 from scm.remedies import format_setting
 
@@ -34,32 +35,80 @@ def train_embeddings(
     corpus: str | Path | Iterable[str | Path],
     sweep: str | Path | None = None,
     *,
+    model: str | Sequence[str] | None = None,
+    position: str | Sequence[str] | None = None,
+    radius: int | Sequence[int] | None = None,
+    word_boundaries: bool | Sequence[bool] | None = None,
+    dimensions: int | Sequence[int] | None = None,
+    runs: int | None = None,
+    characters: str | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     resume_in: str | Path | None = None,
-    **options: Any,
+    **other_settings: object,
 ) -> Embeddings:
     """Train character embeddings: by default one run of the paper's best neural model.
 
-    `corpus` is a path, a string of text with one document per line, or a list of texts or of paths. `options` are
-    the fields of `TrainingSpec`, such as `radius=[2, 5]` or `runs=10`, and override those of the YAML file `sweep`.
-    Nothing is written, unless `resume_in` names a directory for checkpoints of finished runs.
+    A list of values for a setting trains a grid of models.
+
+    Parameters
+    ----------
+    corpus
+        A path, a string of text with one document per line, or a list of texts or of paths.
+    sweep
+        A YAML file of settings. The other arguments replace its keys.
+    model
+        "neural" or "randind".
+    position
+        How a context character's position is coded: "basic", "directional", "positional" or "proximity".
+    radius
+        The number of context characters on each side.
+    word_boundaries
+        Whether spaces count as characters.
+    dimensions
+        The length of the vectors.
+    runs
+        The number of runs of each model, each with its own seed.
+    characters
+        The characters to report, as one string, or "all".
+    seed
+        The seed from which those of the runs are derived.
+    jobs, scheduler
+        The number of cores to use (by default all), and the address of a Dask scheduler.
+    resume_in
+        A directory for checkpoints of finished runs. Without it, nothing is written until `save`.
+    **other_settings
+        Any other option of the command, such as `method`, `negatives` or `encoding`.
+
+    Returns
+    -------
+    Embeddings
+        The methods `similarity` and `vectors`, and the tables `runs`, `categories` and `characters`.
+
+    Examples
+    --------
+    >>> text = "the quick brown fox jumps over the lazy dog " * 100
+    >>> similarity = scm.train_embeddings(text, model="randind", radius=2).similarity()
     """
+    options = collect_settings(locals(), exclude=("corpus", "sweep", "jobs", "scheduler", "resume_in"))
     spec = TrainingSpec.resolve(sweep, options)
     stream, models = open_corpus(corpus, spec.documents, spec.encoding), spec.list_models()
-    runs = list(product(models, spec.generate_seeds()))
+    planned_runs = list(product(models, spec.generate_seeds()))
     with open_worker_pool(jobs, scheduler) as workers:
         corpora = read_corpus(stream.blocks, models, stream.name)
-        characters = build_character_table(corpora, spec.characters, stream.name)
-        reported_characters = list(characters.index)
-        vectors = _allocate_vectors(len(runs), len(reported_characters), max(spec.dimensions))
+        character_table = build_character_table(corpora, spec.characters, stream.name)
+        reported_characters = list(character_table.index)
+        vectors = _allocate_vectors(len(planned_runs), len(reported_characters), max(spec.dimensions))
         input_key = f"{corpora[max(corpora)].digest} {reported_characters}"
         checkpoints = Checkpoints(None if resume_in is None else Path(resume_in), input_key)
         train_run = partial(_train_run, corpora, reported_characters)
-        for run_index, values in _train_with_checkpoints(train_run, runs, checkpoints, workers, bool(scheduler)):
+        for run_index, values in _train_with_checkpoints(
+            train_run, planned_runs, checkpoints, workers, bool(scheduler)
+        ):
             vectors[run_index, :, : values.shape[1]] = values
     inputs = stream.files if sweep is None else [*stream.files, Path(sweep)]
-    return Embeddings(spec, _build_size_table(corpora), characters, vectors, inputs, checkpoints)
+    return Embeddings(spec, _build_size_table(corpora), character_table, vectors, inputs, checkpoints)
 
 
 def _allocate_vectors(run_count: int, character_count: int, dimensions: int) -> np.ndarray:

@@ -1,19 +1,14 @@
-"""Model selection for a data set, and cross-validated prediction."""
+"""Cross-validated prediction of a data set."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from scm.datasets.base import Dataset, get_model_measure
+from scm.datasets.base import Dataset
 from scm.models.base import Model
-from scm.models.registry import MODELS, get_model_class, normalize_model_name
 from scm.parallel import create_progress_bar
 from scm.stats.cross_validation import iterate_splits
-
-ALL_MODELS = "all"
-MAX_VARIANT_STIMULI = 10_000  # each variant requires a full simulation
 
 
 class CrossValidation(NamedTuple):
@@ -25,25 +20,6 @@ class CrossValidation(NamedTuple):
     is_fitted: bool  # any parameter was estimated in the folds
     is_refitted: bool  # in every fold, more than the calibration parameters were
     vocabulary: str
-
-
-def select_models(requested: Sequence[str], dataset: Dataset) -> tuple[list[str], dict[str, str]]:
-    """Return the names of the selected models, and the reason for each omitted model."""
-    is_all = ALL_MODELS in map(str.lower, requested)
-    names = [normalize_model_name(name) for name in requested if name.lower() != ALL_MODELS]
-    measures = {get_model_measure(outcome.measure) for outcome in dataset.outcomes}
-    selected, omitted = [], {}
-    for name in dict.fromkeys(names if names and not is_all else MODELS):
-        model_class = get_model_class(name)
-        if dataset.task.name not in model_class.tasks:
-            omitted[name] = f"cannot do the task {dataset.task.name}"
-        elif measures.isdisjoint(model_class.measures):
-            omitted[name] = describe_measures(model_class)
-        elif not requested and MODELS[name].preset and dataset.stimulus_count > MAX_VARIANT_STIMULI:
-            omitted[name] = f"a variant, which runs on over {MAX_VARIANT_STIMULI:,} stimuli only if named"
-        else:
-            selected.append(name)
-    return selected, omitted
 
 
 def describe_measures(model: type[Model] | Model) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from scm.experiment.trials import build_trials
 from scm.io.layout import normalize_header
 from scm.io.specs import read_yaml, resolve_spec_path
 from scm.io.tables import Table, read_table
-from scm.lexicon.vocabulary import load_lexicon
+from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
 from scm.models.base import Context, Model
 from scm.models.registry import create_model
@@ -42,8 +42,18 @@ _PATH_KEYS = ("stimuli", "vocabulary", "parameters", "letter_similarity")
 _FILE_COLUMN = "stimulus_file"
 
 
+@runtime_checkable
+class ExperimentSource(Protocol):
+    """A result that defines an experiment, such as that of `scm.design` or `scm.simulate`."""
+
+    def to_experiment(self) -> dict[str, Any]:
+        """Return the keys of the experiment, with paths that are valid in any working directory."""
+
+
 @dataclass(frozen=True)
 class Design:
+    """A validated experiment, with its model and its trials."""
+
     name: str
     spec: ExperimentSpec
     model: Model
@@ -53,6 +63,7 @@ class Design:
     by: list[str]
     inputs: list[Path]
     overrides: tuple[tuple[Mapping[str, Any], str], ...]  # (parameter values, source name) pairs
+    settings: Mapping[str, Any]  # the keys as they were given, with absolute paths
 
     @cached_property
     def analysis(self) -> CellAnalysis:
@@ -98,7 +109,10 @@ def load_design(
     file_settings, source, path = read_settings(experiment, "The experiment")
     overrides = dict(overrides or {})
     settings |= {name: overrides.pop(name) for name in list(overrides) if name.lower() in SETTABLE_KEYS}
-    spec = _merge_settings(file_settings, settings, source, directory)
+    merged_settings = _merge_settings(file_settings, settings, source, directory)
+    spec = ExperimentSpec.parse(
+        merged_settings, f"{source} with its overrides" if file_settings and settings else source
+    )
     directory = path.parent if path else directory
 
     if isinstance(spec.parameters, str):
@@ -123,33 +137,50 @@ def load_design(
         filter(None, [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths])
     )
     name = spec.name or (path.stem if path else "experiment")
-    return Design(name, spec, model, lexicon, trials, controls, by, inputs, (parameter_layer, (overrides, "--set")))
+    layers = (parameter_layer, (overrides, "--set"))
+    portable_settings = _make_paths_absolute(merged_settings, directory) | {"name": name}
+    if "vocabulary" in portable_settings:
+        portable_settings["vocabulary"] = make_vocabulary_absolute(spec.vocabulary, directory)
+    return Design(name, spec, model, lexicon, trials, controls, by, inputs, layers, portable_settings)
+
+
+def make_vocabulary_absolute(vocabulary: VocabularySpec, directory: Path) -> VocabularySpec:
+    """Return `vocabulary` with an absolute path, if it is a file that is given relative to `directory`."""
+    path = vocabulary.resolve_path(directory)
+    return vocabulary.model_copy(update={"source": str(path.absolute())}) if path else vocabulary
 
 
 def draw_list(recipe: Path, seed: int) -> pd.DataFrame:
     """Draw a wide list by the selection criteria in the experiment file `recipe`."""
-    spec = _merge_settings(read_yaml(recipe), {"seed": seed}, recipe)
+    spec = ExperimentSpec.parse(_merge_settings(read_yaml(recipe), {"seed": seed}, recipe), recipe)
     return _read_tables(spec, recipe.parent, load_lexicon(spec.vocabulary, recipe.parent), recipe)[0][0].frame
 
 
 def _merge_settings(
     file_settings: Mapping[str, Any], overrides: Mapping[str, Any], source: object, caller_directory: Path = Path()
-) -> ExperimentSpec:
-    def resolve_paths(value: Any) -> Any:
-        """A path in `overrides` is relative to the caller's directory, not to the experiment file."""
-        if isinstance(value, list | tuple):
-            return [resolve_paths(entry) if is_table_source(entry) else entry for entry in value]
-        is_file = isinstance(value, str | Path) and (caller_directory / value).is_file()
-        return type(value)((caller_directory / value).absolute()) if is_file else value
-
+) -> dict[str, Any]:
+    """Apply `overrides`, whose paths are relative to `caller_directory` rather than to the experiment file."""
     settings = ExperimentSpec.normalize_keys(file_settings, source)
-    overrides = ExperimentSpec.normalize_keys(overrides, source)
-    overrides = {key: resolve_paths(value) if key in _PATH_KEYS else value for key, value in overrides.items()}
+    overrides = _make_paths_absolute(ExperimentSpec.normalize_keys(overrides, source), caller_directory)
     if isinstance(settings.get("parameters"), Mapping) and isinstance(overrides.get("parameters"), Mapping):
         overrides["parameters"] = settings["parameters"] | overrides["parameters"]
-    return ExperimentSpec.parse(
-        settings | overrides, f"{source} with its overrides" if settings and overrides else source
-    )
+    return settings | overrides
+
+
+def _make_paths_absolute(settings: Mapping[str, Any], directory: Path) -> dict[str, Any]:
+    """Resolve the settings that name a file or a directory in `directory`, and copy DataFrames."""
+
+    def resolve_paths(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [resolve_paths(entry) if is_table_source(entry) else entry for entry in value]
+        if isinstance(value, pd.DataFrame):
+            return value.copy()
+        if not isinstance(value, str | Path):
+            return value
+        path = resolve_spec_path(directory, str(value))
+        return type(value)(path.absolute()) if path.is_file() or (path / "run.json").is_file() else value
+
+    return {key: resolve_paths(value) if key in _PATH_KEYS else value for key, value in settings.items()}
 
 
 def _read_tables(

@@ -1,7 +1,7 @@
 """`scm simulate` as a Python call."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,19 @@ from typing import Any
 import pandas as pd
 
 from scm.errors import format_list
-from scm.experiment.design import Design, Experiment, load_design
+from scm.experiment.design import Design, Experiment, ExperimentSource, load_design
 from scm.experiment.sampling import sample_participants
 from scm.experiment.summary import append_columns, tabulate_conditions, tabulate_priming
 from scm.experiment.unused_settings import check_settings
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
+from scm.io.specs import collect_settings
+from scm.io.tables import TableSource
 from scm.models.base import Model, predict_trials
 from scm.models.prediction import Prediction
+from scm.models.registry import ModelSource
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons, report_untested
+from scm.models.tasks import TaskName
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +30,12 @@ FILES = ("trials.csv", "conditions.csv", "priming.csv")
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation:
+class Simulation(PlottableResult):
+    """A model's predictions for an experiment, by trial, by condition and as priming effects."""
+
+    displayed_tables = ("priming", "conditions")
+    plot_function = "scm.report.simulate_figures:plot_simulation"
+
     trials: pd.DataFrame
     conditions: pd.DataFrame
     priming: pd.DataFrame
@@ -38,20 +48,82 @@ class Simulation:
             tables["responses.csv"] = self.responses
         write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.design.to_record(), self.design.inputs)
 
+    def to_experiment(self) -> dict[str, Any]:
+        """Return the keys of the experiment, so that `scm.power`, `scm.sweep` and `scm.simulate` can take it."""
+        return dict(self.design.settings)
+
     def __repr__(self) -> str:
         names = [name for name, value in vars(self).items() if isinstance(value, pd.DataFrame)]
         return f"<Simulation '{self.design.name}' with the tables {', '.join(names)}>"
 
 
 def simulate(
-    experiment: Experiment | pd.DataFrame | None = None, *, jobs: int | None = None, **settings: Any
+    experiment: Experiment | ExperimentSource | pd.DataFrame | None = None,
+    *,
+    stimuli: TableSource | Sequence[object] | Mapping[str, object] | None = None,
+    primes: Mapping[str, object] | Sequence[str] | None = None,
+    control: str | Mapping[str, str] | None = None,
+    by: str | Sequence[str] | None = None,
+    soa: int | Sequence[int] | str | None = None,
+    model: ModelSource | None = None,
+    parameters: Mapping[str, object] | str | None = None,
+    vocabulary: str | Path | Mapping[str, object] | None = None,
+    task: TaskName | None = None,
+    participants: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    **other_settings: object,
 ) -> Simulation:
-    """Run an experiment: a YAML file's path, a mapping of its keys, or those keys as arguments.
+    """Predict lexical decision times and masked priming for an experiment.
 
-    Arguments replace the file's keys, and `stimuli` may be a DataFrame. Nothing is written until `save`.
+    Parameters
+    ----------
+    experiment
+        A YAML file's path, a dict of its keys, a DataFrame of stimuli, or the result of `scm.design` or
+        `scm.simulate`. The other arguments replace its keys.
+    stimuli
+        A file, a DataFrame, a list of targets, or criteria by which to draw targets.
+    primes
+        The rule that makes each condition's primes, such as ``{"transposed": "12435"}``.
+    control
+        The control of all conditions, or of each. The default is the unrelated condition.
+    by
+        The columns by which to break down the results.
+    soa
+        The time from prime onset to target onset in ms, several such times, or the column that holds them.
+    model
+        A model's name (by default "scm"), or a model of your own.
+    parameters
+        Values that replace the model's defaults, such as ``fit.parameters``, or a YAML file of them.
+    vocabulary
+        A built-in vocabulary (by default "english"), or a file of words.
+    task
+        "lexical_decision" (the default) or "same_different".
+    participants
+        The number of participants whose single responses are sampled.
+    seed
+        The seed for drawing targets, primes and responses.
+    jobs
+        The number of cores to use. The default is all.
+    **other_settings
+        Any other key of an experiment file, such as `mask`, `sandwich` or `columns`.
+
+    Returns
+    -------
+    Simulation
+        The tables `trials`, `conditions`, `priming` and `responses`. Nothing is written until its `save`.
+
+    Examples
+    --------
+    >>> primes = {"transposed": "12435", "unrelated": "ddddd"}
+    >>> simulation = scm.simulate(stimuli=["judge", "chair"], primes=primes)
+    >>> effects = simulation.priming
     """
+    settings = collect_settings(locals(), exclude=("experiment", "jobs"))
     if isinstance(experiment, pd.DataFrame):
         experiment = {"stimuli": experiment}
+    elif isinstance(experiment, ExperimentSource):
+        experiment = experiment.to_experiment()
     design = load_design(experiment or {}, **settings)
     check_settings(design)
     return run_design(design, jobs)

@@ -21,6 +21,16 @@ def to_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
+def collect_settings(arguments: Mapping[str, Any], *, exclude: Iterable[str]) -> dict[str, Any]:
+    """Return the settings among a call's `arguments`, which are its `locals()` on entry.
+
+    A value of None means that the setting was not given. The keywords in `**other_settings` are included.
+    """
+    settings = {name: value for name, value in arguments.items() if name not in (*exclude, "other_settings")}
+    settings.update(arguments.get("other_settings", {}))
+    return {name: value for name, value in settings.items() if value is not None}
+
+
 OneOrMore = Annotated[list[Item], BeforeValidator(to_list)]
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from scm.errors import InputError, format_suggestion
 from scm.models.base import Context, Model
 from scm.models.match_schemes import SCHEMES, MatchModel
 from scm.models.spatial.presets import PRESETS
+
+ModelSource: TypeAlias = str
 
 
 class Entry(NamedTuple):

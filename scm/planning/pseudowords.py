@@ -1,7 +1,7 @@
 """Pseudowords matched to a list of words: `scm pseudowords`."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,16 +43,40 @@ def pseudowords(
     column: str | None = None,
     sheet: str | None = None,
     count: int = 1,
-    vocabulary: Any = "english",
-    screen: Any = (),
+    vocabulary: str | Path | Mapping[str, object] = "english",
+    screen: str | Path | Sequence[str | Path | Mapping[str, object]] = (),
     exclude: str | Sequence[str] = (),
     seed: int = 1,
     jobs: int | None = None,
 ) -> ResultTable:
     """Generate `count` pseudowords for each of `words`, or for each word in `file`.
 
-    No pseudoword is in `exclude`, or is a word of `vocabulary` or of the vocabularies that `screen` names.
-    If generation fails, `pseudoword` is empty and `note` gives the cause.
+    Parameters
+    ----------
+    words
+        A word, several, or a DataFrame of them.
+    file, column, sheet
+        A file of words instead, the column that holds them, and the sheet of a workbook.
+    count
+        The number of pseudowords for each word.
+    vocabulary
+        The vocabulary whose spelling the pseudowords follow: a built-in one, or a file of words.
+    screen, exclude
+        Further vocabularies, and further strings, that no pseudoword may be in.
+    seed
+        The seed of the random choices.
+    jobs
+        The number of cores to use. The default is all.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pseudoword, and a `save` method. If generation fails, `pseudoword` is empty and `note` gives
+        the cause.
+
+    Examples
+    --------
+    >>> foils = scm.pseudowords(["judge", "chair"], count=2)
     """
     settings = {"count": count, "vocabulary": vocabulary, "screen": screen, "exclude": exclude}
     spec = PseudowordSpec.parse(settings | {"column": column, "sheet": sheet, "seed": seed}, "pseudowords")

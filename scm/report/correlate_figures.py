@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from scm.analysis.correlate.results import CharacterResults, WordResults
 from scm.analysis.correlate.words.comparison import LEVELS
 from scm.report.correlate_text import CLASS_LABELS
-from scm.report.figures import COLOURS, GREY, MARKERS, render_plot
+from scm.report.figures import COLOURS, GREY, MARKERS, Plot, render_plot
 
 MAX_NAMED_MODELS = 30  # labels that fit on an axis
 
@@ -18,6 +18,13 @@ _MEASURES = {"rho": "ρ with the group mean", "participant_rho": "Mean ρ with s
 _POSITIONS = ("basic", "directional", "positional", "proximity")
 _CEILING_COLOUR = "#dddddd"
 _MAX_VECTOR_POINTS = 5_000  # more would make a PDF slow to open
+
+
+def plot_results(results: CharacterResults | WordResults) -> Plot:
+    """Plot people's reaction times against the model's predictions."""
+    if isinstance(results, CharacterResults):
+        return plot_pair_scatter(results)
+    return plot_word_scatter(results)
 
 
 @render_plot

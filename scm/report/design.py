@@ -26,7 +26,7 @@ def print_summary(study: Study, out: Path) -> None:
 
 
 def build_report_files(study: Study) -> dict[str, Content]:
-    plot = _plot_match(study)
+    plot = plot_match(study)
     page = Page(study.name)
     page.add_paragraph(_format_methods(study))
     page.add_heading("Match")
@@ -70,7 +70,8 @@ def _format_methods(study: Study) -> str:
 
 
 @render_plot
-def _plot_match(study: Study) -> Figure:
+def plot_match(study: Study) -> Figure:
+    """Plot the cumulative distribution of each variable over the targets of each group."""
     targets = study.items[study.items["source"] == ""]
     variables = [name for name in study.match["variable"].unique() if targets[name].notna().any()]
     row_count = -(-len(variables) // _PANELS_PER_ROW)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from scm.embeddings.categories import SEMIVOWELS, VOWELS
 from scm.embeddings.characters import format_character
-from scm.report.figures import COLOURS, GREY, render_plot
+from scm.embeddings.results import Embeddings
+from scm.report.figures import COLOURS, GREY, Plot, render_plot
 
 _MAX_LABEL_COUNT = 100
 _STYLES = {  # the marker duplicates the colour, for greyscale printing
@@ -22,6 +23,12 @@ _STYLES = {  # the marker duplicates the colour, for greyscale printing
     "Digit": (COLOURS[2], "h"),
     "Other": (COLOURS[6], "8"),
 }
+
+
+def plot_embeddings(results: Embeddings, model: str | None = None) -> Plot:
+    """Plot the similarities of `model` as a heat map. The default is the first model."""
+    name = model or results.runs["model"].iloc[0]
+    return plot_heat_map(results.similarity(name), name)
 
 
 @render_plot

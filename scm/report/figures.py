@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec
 
 import matplotlib.style
@@ -39,6 +39,12 @@ class Plot:
 
     png: bytes
     pdf: bytes
+    figure: Figure
+
+    def to_figure(self) -> Figure:
+        """Return the Matplotlib figure, which a notebook displays even if pyplot was never imported."""
+        self.figure._repr_png_ = partial(_render_preview, self.figure)  # type: ignore[attr-defined]
+        return self.figure
 
     def to_files(self, stem: str) -> dict[str, bytes]:
         return {f"{stem}.png": self.png, f"{stem}.pdf": self.pdf}
@@ -55,7 +61,7 @@ def render_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Plot]:
             figure.savefig(png, format="png", metadata={"Software": None})
             figure.set_layout_engine("none")  # reuse the layout computed for the PNG
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        return Plot(png.getvalue(), pdf.getvalue())
+        return Plot(png.getvalue(), pdf.getvalue(), figure)
 
     return draw_and_render
 
@@ -63,6 +69,13 @@ def render_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Plot]:
 def truncate_label(label: object, max_length: int = 45) -> str:
     """Truncate user text to `max_length` characters, for an axis or legend."""
     return str(label) if len(str(label)) <= max_length else f"{str(label)[: max_length - 1]}…"
+
+
+def _render_preview(figure: Figure) -> bytes:
+    png = io.BytesIO()
+    with _apply_style():
+        figure.savefig(png, format="png", dpi=figure.dpi)
+    return png.getvalue()
 
 
 @contextmanager

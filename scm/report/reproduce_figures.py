@@ -4,11 +4,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from scm.report.figures import COLOURS, GREY, render_plot
+from scm.errors import InputError
+from scm.report.figures import COLOURS, GREY, Plot, render_plot
 from scm.reproduction.checks import compute_correlation
+from scm.reproduction.study import Reproduction
 
 _LABELLED_POINT_COUNT = 4
 _SUBTITLE = "Reconstructed stimuli and vocabulary"
+
+
+def plot_reproduction(result: Reproduction) -> Plot:
+    """Plot the simulated effects of Table 4 against people's, as in the paper's Figure 9."""
+    if result.table4.empty:
+        raise InputError("There is nothing to plot: these simulations have no row in Table 4.")
+    return plot_figure9(result.table4)
 
 
 @render_plot

@@ -9,13 +9,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from scm.experiment.simulation import Simulation
 from scm.experiment.summary import MODEL_ERROR
 from scm.models.reliability import UNTESTED
-from scm.report.figures import GREY, MARKERS, render_plot, truncate_label
+from scm.report.figures import GREY, MARKERS, Plot, render_plot, truncate_label
 
 UNTESTED_LABEL = "untested prediction"
 
 _MAX_ROWS = 120
+
+
+def plot_simulation(simulation: Simulation) -> Plot:
+    """Plot the priming effects, or the mean latencies if the experiment has no control condition."""
+    unit = simulation.design.model.unit
+    if len(simulation.priming):
+        return plot_priming(simulation.priming, unit)
+    return plot_latencies(simulation.conditions, unit)
 
 
 @render_plot

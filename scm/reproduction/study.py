@@ -11,6 +11,7 @@ from scm.datasets.form_priming import compute_form_priming_tau, run_form_priming
 from scm.datasets.table4 import BUNDLED_SEED, SIMULATIONS, Simulations, resolve_simulation_names
 from scm.errors import InputError
 from scm.experiment.unused_settings import reject_setting
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
 from scm.models.registry import create_model, normalize_model_name
 from scm.models.spatial.match import compute_spatial_matches
@@ -24,8 +25,11 @@ COMMAND = "reproduce"
 
 
 @dataclass(repr=False)
-class Reproduction:
+class Reproduction(PlottableResult):
     """Each table that is not empty is written as the CSV file of its name."""
+
+    displayed_tables = ("table4", "models", "benchmarks")
+    plot_function = "scm.report.reproduce_figures:plot_reproduction"
 
     settings: dict[str, Any]
     inputs: list[Path]
@@ -65,7 +69,27 @@ def reproduce(
 ) -> Reproduction:
     """Rerun Davis (2010): the chosen simulations, or else all of them with the other benchmarks.
 
-    `models` names columns of Table 5, or is "all". `parameters` override those of every model.
+    Parameters
+    ----------
+    simulations
+        The numbers of the simulations: 1 to 20, or "3A".
+    models
+        The models of Table 5 to run as well, or "all".
+    seed
+        The seed for drawing stimuli. The default gives the shipped lists.
+    parameters
+        Values that replace those of every model.
+    jobs
+        The number of cores to use. The default is all.
+
+    Returns
+    -------
+    Reproduction
+        A table for each of the paper's, and the `failures`. Nothing is written until its `save`.
+
+    Examples
+    --------
+    >>> effects = scm.reproduce([6]).table4
     """
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed should be 0 to {2**32 - 1}, not {seed}.")

@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
+from scm.analysis.compare.selection import select_models
 from scm.datasets.base import LABELS, Dataset
 from scm.datasets.loading import DatasetSpec, Source, load_dataset
 from scm.errors import InputError, format_list
-from scm.evaluation.cross_validation import predict_out_of_fold, select_models
+from scm.evaluation.cross_validation import predict_out_of_fold
 from scm.evaluation.scoring import Scorer
 from scm.io.results import Content, write_results
 from scm.io.specs import OneOrMore, to_list

@@ -8,13 +8,19 @@ from typing import Any
 import pandas as pd
 
 from scm.analysis.correlate.settings import Settings
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
 
 COMMAND = "correlate"
 
 
 @dataclass(frozen=True, repr=False)
-class Results:
+class Results(PlottableResult):
+    """The correlations of a model's predictions with people's reaction times."""
+
+    displayed_tables = ("correlations",)
+    plot_function = "scm.report.correlate_figures:plot_results"
+
     correlations: pd.DataFrame
     cleaning: pd.DataFrame  # how many rows each step removed
     reading: pd.DataFrame  # how each column and code was read

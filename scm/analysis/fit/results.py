@@ -13,6 +13,7 @@ import yaml
 from scm.analysis.fit.search import Problem
 from scm.errors import format_list
 from scm.io.checkpoints import remove_checkpoints
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
 from scm.models.base import Model
 from scm.models.registry import MODELS, create_model
@@ -26,7 +27,12 @@ _BOUND_TOLERANCE = 0.005  # as a fraction of a parameter's range; the search sto
 
 
 @dataclass(frozen=True, repr=False)
-class Fit:
+class Fit(PlottableResult):
+    """Fitted parameters, with the predictions and scores before and after the fit."""
+
+    displayed_tables = ("estimates", "scores")
+    plot_function = "scm.report.fit:plot_fit"
+
     parameters: dict[str, Any]  # those that differ from the model's defaults, fitted to all observations
     estimates: pd.DataFrame  # each parameter's bounds, start and fitted value, and its value in each fold
     predictions: pd.DataFrame

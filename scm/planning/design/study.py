@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,10 @@ import yaml
 
 from scm.errors import InputError
 from scm.experiment.design import read_settings
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
+from scm.io.specs import collect_settings
+from scm.io.tables import TableSource
 from scm.lexicon.vocabulary import load_lexicon
 from scm.planning.design.archive import EXPERIMENT_FILE, archive_previous_design
 from scm.planning.design.counterbalancing import build_list, draw_order
@@ -32,8 +35,11 @@ COMMAND = "design"
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
+class Study(PlottableResult):
     """A design: its items, counterbalanced lists and exports."""
+
+    displayed_tables = ("match", "items")
+    plot_function = "scm.report.design:plot_match"
 
     items: pd.DataFrame  # a row per target or foil
     stimuli: pd.DataFrame  # a row per item and condition
@@ -57,7 +63,7 @@ class Study:
             "items.csv": self.items,
             "match.csv": self.match,
             "sublists.csv": self.sublists,
-            "stimuli.csv": self.stimuli if self.spec.conditions else self.stimuli.drop(columns=["prime", "condition"]),
+            "stimuli.csv": self._get_stimulus_list(),
             EXPERIMENT_FILE: self._format_experiment(Path(out)),
             **({"practice.csv": self.practice} if len(self.practice) else {}),
             **{f"lists/list_{number}.csv": rows.drop(columns="list") for number, rows in self.lists.groupby("list")},
@@ -67,8 +73,19 @@ class Study:
         archive = partial(archive_previous_design, Path(out), files)
         write_results(Path(out), COMMAND, files, self._to_record(), self.inputs, before_replace=archive)
 
+    def to_experiment(self) -> dict[str, Any]:
+        """Return the keys of the design's experiment, so that `scm.simulate` and `scm.power` can take it."""
+        self._reject_edited_tables()
+        keys = yaml.safe_load(self._format_experiment(Path())) | {"stimuli": self._get_stimulus_list()}
+        if self.vocabulary_path:
+            keys["vocabulary"] = self.spec.vocabulary.model_copy(update={"source": str(self.vocabulary_path)})
+        return keys
+
     def __repr__(self) -> str:
         return f"<Study '{self.name}' with the tables items, stimuli, lists, practice, match, sublists>"
+
+    def _get_stimulus_list(self) -> pd.DataFrame:
+        return self.stimuli if self.spec.conditions else self.stimuli.drop(columns=["prime", "condition"])
 
     def _reject_edited_tables(self) -> None:
         """Raise InputError if a table was edited, since the other tables and the exports would contradict it."""
@@ -115,12 +132,63 @@ class Study:
         }
 
 
-def design(spec: str | Path | Mapping[str, Any] | None = None, **settings: Any) -> Study:
-    """Build a study from a YAML file's path, a mapping of its keys, or those keys as arguments.
+def design(
+    spec: str | Path | Mapping[str, Any] | None = None,
+    *,
+    groups: Sequence[Mapping[str, object]] | Mapping[str, object] | None = None,
+    match: str | Sequence[str] | None = None,
+    primes: Mapping[str, object] | Sequence[str] | None = None,
+    control: str | Mapping[str, str] | None = None,
+    soa: int | Sequence[int] | None = None,
+    foils: str | None = None,
+    vocabulary: str | Path | Mapping[str, object] | None = None,
+    candidates: TableSource | Sequence[TableSource] | None = None,
+    norms: TableSource | Sequence[TableSource] | None = None,
+    exclude: TableSource | Sequence[TableSource] | None = None,
+    export: str | Sequence[str] | None = None,
+    seed: int | None = None,
+    **other_settings: object,
+) -> Study:
+    """Choose matched targets, make their primes and foils, and counterbalance them over lists.
 
-    Arguments replace the file's keys; `candidates`, `norms` and `exclude` may be DataFrames.
-    Nothing is written until `save`.
+    Parameters
+    ----------
+    spec
+        A YAML file's path, or a dict of its keys. The other arguments replace its keys.
+    groups
+        The `count` and the criteria of each group of targets.
+    match
+        The variables on which the groups are matched.
+    primes
+        The rule that makes each condition's primes, such as ``{"transposed": "12435"}``.
+    control
+        The control of all conditions, or of each.
+    soa
+        The time from prime onset to target onset in ms, or several such times.
+    foils
+        "pseudowords" or "none".
+    vocabulary
+        A built-in vocabulary (by default "english"), or a file of words.
+    candidates, norms, exclude
+        Files or DataFrames of the words to choose from, of further variables, and of the words to avoid.
+    export
+        The programs for which to write the study: "psychopy", "dmdx", "opensesame" or "jspsych".
+    seed
+        The seed of every random choice.
+    **other_settings
+        Any other key of a design file, such as `practice` or `presentation`.
+
+    Returns
+    -------
+    Study
+        The tables `items`, `stimuli`, `lists` and `match`. Nothing is written until its `save`.
+
+    Examples
+    --------
+    >>> study = scm.design(groups={"count": 8, "length": 5}, primes={"transposed": "12435", "unrelated": "ddddd"})
+    >>> simulation = scm.simulate(study)
     """
+    settings = collect_settings(locals(), exclude=("spec",))
     keys, source, path = read_settings({} if spec is None else spec, "The design")
     design_spec = DesignSpec.parse(
         DesignSpec.normalize_keys(keys, source) | DesignSpec.normalize_keys(settings, source), source

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from scm.errors import InputError, format_list
-from scm.experiment.design import Design, Experiment, load_design, read_settings
+from scm.experiment.design import Design, Experiment, ExperimentSource, load_design, read_settings
 from scm.experiment.unused_settings import check_model_settings, check_stimulus_settings, reject_setting
+from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
-from scm.io.specs import resolve_spec_path
+from scm.io.specs import collect_settings, resolve_spec_path
+from scm.io.tables import TableSource
 from scm.models.base import predict_trials
 from scm.models.prediction import Prediction
 from scm.models.reliability import UNTESTED, report_untested
@@ -50,7 +52,12 @@ _MODEL_KEYS = ("parameters", "population", "letter_similarity")
 
 
 @dataclass(frozen=True, repr=False)
-class PowerAnalysis:
+class PowerAnalysis(PlottableResult):
+    """The power of each test by the numbers of participants and items, and the sample sizes that suffice."""
+
+    displayed_tables = ("sample_size", "power")
+    plot_function = "scm.report.power_figure:plot_power_curves"
+
     power: pd.DataFrame
     sample_size: pd.DataFrame
     curve: pd.DataFrame
@@ -182,11 +189,58 @@ class PowerPlan:
         return sorted({*grid, *(multiples * step).tolist()})
 
 
-def power(spec: Experiment | None = None, *, jobs: int | None = None, **settings: Any) -> PowerAnalysis:
-    """Compute power by participant and item count. `spec` is a YAML path or a mapping of settings.
+def power(
+    spec: Experiment | ExperimentSource | None = None,
+    *,
+    experiment: Experiment | ExperimentSource | None = None,
+    participants: int | Sequence[int] | None = None,
+    items: int | Sequence[int] | None = None,
+    effect: float | Mapping[str, object] | None = None,
+    pilot: TableSource | Mapping[str, object] | None = None,
+    alpha: float | None = None,
+    target_power: float | None = None,
+    jobs: int | None = None,
+    **other_settings: object,
+) -> PowerAnalysis:
+    """Find how many participants and items a study needs.
 
-    Arguments replace the file's keys, and `pilot` may be a DataFrame. Nothing is written until `save`.
+    Parameters
+    ----------
+    spec
+        A power file's path, a dict of its keys, or the result of `scm.design` or `scm.simulate`. The other
+        arguments replace its keys.
+    experiment
+        An experiment file's path, a dict of its keys, or one of those results.
+    participants, items
+        The numbers of participants and of targets for which to compute the power.
+    effect
+        The true effect in ms, for all conditions or for each. By default the model predicts it.
+    pilot
+        A file, directory or DataFrame of trials from which to estimate the variances.
+    alpha
+        The significance level. The default is 0.05.
+    target_power
+        The power that the sample sizes reach. The default is 0.8.
+    jobs
+        The number of cores to use. The default is all.
+    **other_settings
+        Any other key of a power file or an experiment file, such as `sd` or `stimuli`.
+
+    Returns
+    -------
+    PowerAnalysis
+        The tables `power`, `sample_size`, `curve` and `variance`. Nothing is written until its `save`.
+
+    Examples
+    --------
+    >>> study = scm.design(groups={"count": 8, "length": 5}, primes={"transposed": "12435", "unrelated": "ddddd"})
+    >>> sample_sizes = scm.power(study, effect=30, items=[40, 80]).sample_size
     """
+    settings = collect_settings(locals(), exclude=("spec", "jobs"))
+    if isinstance(spec, ExperimentSource):
+        spec = {"experiment": spec.to_experiment()}
+    if isinstance(experiment, ExperimentSource):
+        settings["experiment"] = experiment.to_experiment()
     return load_power_plan(spec or {}, **settings).run(jobs)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import scm
-from scm.evaluation import cross_validation as prediction
+from scm.analysis.compare import selection
 
 
 def test_command_writes_tables_report_and_provenance(cli, write, simulate_means, vocabulary):
@@ -34,11 +34,11 @@ def test_results_are_independent_of_jobs_and_row_order(cli, write, items, vocabu
 
 def test_variants_run_on_many_stimuli_only_on_request(items, vocabulary, monkeypatch):
     dataset = scm.compare(items, model="frequency", vocabulary=vocabulary).plan.datasets[0]
-    assert {"scm", "ia", "regression"} <= set(prediction.select_models([], dataset)[0])
-    monkeypatch.setattr(prediction, "MAX_VARIANT_STIMULI", 10)
-    selected, omitted = prediction.select_models([], dataset)
+    assert {"scm", "ia", "regression"} <= set(selection.select_models([], dataset)[0])
+    monkeypatch.setattr(selection, "MAX_VARIANT_STIMULI", 10)
+    selected, omitted = selection.select_models([], dataset)
     assert ("scm" in selected, "ia" in omitted) == (True, True)
-    assert "ia" in prediction.select_models(["all"], dataset)[0]
+    assert "ia" in selection.select_models(["all"], dataset)[0]
 
 
 @pytest.mark.parametrize(
