@@ -35,7 +35,7 @@ def _build_dataset(
     name: str,
     citation: str,
     rows: pd.DataFrame,
-    units: pd.Series,
+    clusters: pd.Series,
     designs: dict[str, Design],
     vocabulary: VocabularySpec | None,
 ) -> ConditionDataset:
@@ -45,8 +45,8 @@ def _build_dataset(
             name, citation, checksum, identifier=name, notes=[_GENERATED_STIMULI_NOTE], known_data=frozenset({name})
         ),
         rows=rows,
-        units=units,
-        outcomes=build_row_outcomes("priming", rows, units),
+        clusters=clusters,
+        outcomes=build_row_outcomes("priming", rows, clusters),
         stimulus_count=sum(len(design.trials) for design in designs.values()),
         vocabulary=vocabulary,
         task=Task(),

@@ -38,13 +38,12 @@ class ConditionDataset(Dataset):
 
 def _summarize_cells(design: Design, outcomes: Prediction) -> pd.DataFrame:
     analysis, keys = design.analysis, ["lexicality", *design.by, "soa", "condition"]
-    accuracy = Prediction(latency=outcomes.expected_accuracy)
     cells = analysis.summarize_conditions(outcomes).rename(columns={"latency": "rt"})
     # A stochastic model has a correct latency even for a stimulus that it is more likely to answer wrongly.
-    is_failure = np.isnan(outcomes.correct_latency)
-    failure_rates = analysis.summarize_conditions(Prediction(latency=is_failure.astype(float)))
-    cells["failures"] = (failure_rates["latency"] * failure_rates["n"]).round()
-    cells["accuracy"] = analysis.summarize_conditions(accuracy)["latency"]
+    by_trial = pd.DataFrame({"failures": np.isnan(outcomes.correct_latency), "accuracy": outcomes.expected_accuracy})
+    totals = analysis.sum_by_cell(by_trial)
+    cells["failures"] = totals["failures"]
+    cells["accuracy"] = totals["accuracy"] / analysis.count_trials()
     cells = cells.merge(analysis.compute_priming(outcomes)[[*keys, "effect"]], "left", keys)
     is_control = cells["condition"].isin(set(design.controls.values()) - set(design.controls))
     return cells.assign(effect=cells["effect"].mask(is_control, 0.0))[[*keys, "rt", "accuracy", "effect", "failures"]]

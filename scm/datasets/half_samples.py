@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from scm.datasets.base import Dataset
-from scm.datasets.cells import CELL_KEYS
+from scm.datasets.outcomes import CELL_KEYS
 from scm.stats.participant_offsets import subtract_participant_offsets
 
 _SPLIT_COUNT = 20
@@ -14,7 +14,7 @@ _MIN_MEGASTUDY_ROWS = 5000  # more than one participant responds to, so each ite
 
 
 class HalfSamples(NamedTuple):
-    """`pairs` is empty if the data do not show their noise. Each half has the rows of the data set."""
+    """Pairs of half samples, each with the data set's rows. `pairs` is empty if the data do not show their noise."""
 
     pairs: list[tuple[pd.DataFrame, pd.DataFrame]]
     overstate_noise: bool = False  # the halves also differ by participants' speeds, which may not be in the means
@@ -47,13 +47,13 @@ def _split_measurements(
         )
 
     # A single participant's repeats are split instead.
-    units = participants if participants.any() else np.arange(len(measurements))
-    # Units with the same first row share a counterbalancing list, of which each half needs its share.
-    strata = pd.Series(row_indices).groupby(units).min().to_numpy()
+    clusters = participants if participants.any() else np.arange(len(measurements))
+    # Clusters with the same first row share a counterbalancing list, of which each half needs its share.
+    strata = pd.Series(row_indices).groupby(clusters).min().to_numpy()
     pairs = []
     for _ in range(_SPLIT_COUNT):
         order = np.lexsort((rng.random(len(strata)), strata))
-        is_first = (np.argsort(order) % 2 == 0)[units]
+        is_first = (np.argsort(order) % 2 == 0)[clusters]
         first, second = (
             values[mask].groupby(row_indices[mask]).mean().reindex(rows.index) for mask in (is_first, ~is_first)
         )

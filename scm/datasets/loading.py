@@ -10,13 +10,17 @@ import pandas as pd
 from pydantic import Field
 
 from scm import limits
-from scm.datasets import inference
-from scm.datasets.base import Dataset, Provenance, build_row_outcomes, join_labels
+from scm.datasets.aggregation import aggregate_observations
+from scm.datasets.base import Dataset, Provenance, join_labels
 from scm.datasets.builtin import BUILTIN_DATASETS
-from scm.datasets.cells import CellMeans
 from scm.datasets.conditions import ConditionDataset, check_cells
+from scm.datasets.control_selection import select_controls, select_experiment_controls
 from scm.datasets.fingerprints import Records, identify_known_data
 from scm.datasets.items import ItemDataset, PairDataset
+from scm.datasets.outcomes import build_outcomes
+from scm.datasets.stimulus_completion import complete_control_primes, complete_stimuli, copy_stimuli
+from scm.datasets.stimulus_generation import generate_design
+from scm.datasets.vocabulary_selection import select_vocabulary
 from scm.errors import InputError, format_suggestion
 from scm.experiment.design import Design, load_design
 from scm.experiment.spec import Seed
@@ -47,6 +51,8 @@ _STIMULUS_KEYS = (
 
 
 class DatasetSpec(ObservationSpec):
+    """The options for reading observations, and the facts about their study that the data may omit."""
+
     vocabulary: VocabularySpec | None = None
     control: str | dict[str, str] | None = None
     soa: int | None = Field(None, ge=1, le=limits.PRIME_CYCLES)
@@ -55,7 +61,10 @@ class DatasetSpec(ObservationSpec):
 
 
 def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[str] = ()) -> Dataset:
-    """The data set's name differs from `existing_names`."""
+    """Load a built-in data set by name, or read and clean a user's file, directory or DataFrame.
+
+    The data set's name gets a numeric suffix if it is one of `existing_names`.
+    """
     if not isinstance(source, Source):
         raise InputError(f"Observed data should be a path or a DataFrame, not a {type(source).__name__}.")
     builtin_name = source.lower().replace("_", "-") if isinstance(source, str) else None
@@ -83,7 +92,9 @@ def _read_dataset(source: Path | pd.DataFrame, spec: DatasetSpec) -> Dataset:
     checksum = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
     steps = observations.cleaning
     removals = [f"{step}: {count:,}" for step, count in zip(steps["step"], steps["removed"], strict=True) if count]
-    notes = [f"Of {steps['remaining'].iloc[0]:,} rows, these are left out. {'; '.join(removals)}."] * bool(removals)
+    notes = []
+    if removals:
+        notes.append(f"Of {steps['remaining'].iloc[0]:,} rows, these are left out. {'; '.join(removals)}.")
     inputs = [*observations.inputs, *(design.inputs if design else ())]
     provenance = Provenance(name, f"{observations.kind} from {origin}", checksum, inputs, notes=notes)
     provenance = provenance._replace(known_data=_identify_observations(observations), reading=observations.reading)
@@ -123,100 +134,93 @@ def _create_context(spec: DatasetSpec, design: Design | None) -> StudyContext:
 def _build_item_dataset(
     observations: Observations, spec: DatasetSpec, design: Design | None, provenance: Provenance, notes: list[str]
 ) -> Dataset:
-    source, specified_vocabulary = observations.source, spec.vocabulary or _get_vocabulary(design, spec)
-    vocabulary = inference.select_vocabulary(observations.rows, specified_vocabulary, source, notes)
-    lexicon, unaggregated_rows = load_lexicon(vocabulary), observations.rows
-    if design:
-        unaggregated_rows = inference.copy_stimuli(unaggregated_rows, design, source)
-    unaggregated_rows = inference.complete_stimuli(unaggregated_rows, lexicon, spec.soa, source, notes)
-    keys = [name for name in _STIMULUS_KEYS if name in unaggregated_rows]
-    rows = _aggregate_observations(replace(observations, rows=unaggregated_rows), keys)
-    units = rows["target"]
-    task = replace(
-        design.task if design else Task(), name="same_different" if "reference" in rows else "lexical_decision"
-    )
-    common_fields: dict[str, Any] = {"provenance": provenance, "units": units, "vocabulary": vocabulary, "task": task}
-    outcomes = build_row_outcomes("item", rows, units)
-    measurements = _index_measurements(unaggregated_rows, rows[keys])
-    if "participant" in measurements:
-        common_fields["measurements"] = measurements
+    """Build the data set of observations that name their targets."""
+    source = observations.source
+    vocabulary = select_vocabulary(observations.rows, spec.vocabulary or _get_vocabulary(design, spec), source, notes)
+    lexicon = load_lexicon(vocabulary)
+    labelled_rows = copy_stimuli(observations.rows, design, source) if design else observations.rows
+    labelled_rows = complete_stimuli(labelled_rows, lexicon, spec.soa, source, notes)
+    keys = [name for name in _STIMULUS_KEYS if name in labelled_rows]
+    rows, measurements = aggregate_observations(replace(observations, rows=labelled_rows), keys)
+
+    row_controls = None
     if observations.measure != "rt":
-        rows = inference.complete_control_primes(rows, lexicon, spec.seed, source, notes)
-        if "effect" in rows and "condition" in rows and rows["condition"].duplicated().any():
-            outcomes += CellMeans(rows, "effect", measurements).build_mean_effect_outcomes()
-        return PairDataset(rows=rows, outcomes=outcomes, stimulus_count=2 * len(rows), **common_fields)
+        rows = complete_control_primes(rows, lexicon, spec.seed, source, notes)
+    elif controls := _resolve_controls(rows, spec, design, source, notes):
+        provenance = provenance._replace(reading=mark_controls(observations.reading, controls))
+        row_controls = rows["condition"].map(controls)
+
+    clusters = rows["target"]
+    task = design.task if design else Task()
+    fields: dict[str, Any] = {
+        "provenance": provenance,
+        "rows": rows,
+        "clusters": clusters,
+        "outcomes": build_outcomes(rows, clusters, measurements, row_controls),
+        "vocabulary": vocabulary,
+        "task": replace(task, name="same_different" if "reference" in rows else "lexical_decision"),
+        "measurements": measurements if "participant" in measurements else None,
+        "cleaning": observations.cleaning,
+    }
+    if observations.measure != "rt":
+        return PairDataset(stimulus_count=2 * len(rows), **fields)
     trials = measurements.drop(columns="accuracy") if observations.kind == "trials" else None
+    return ItemDataset(stimulus_count=len(rows), trials=trials, **fields)
+
+
+def _resolve_controls(
+    rows: pd.DataFrame, spec: DatasetSpec, design: Design | None, source: str, notes: list[str]
+) -> dict[str, str]:
+    """Map each condition to its control: by `spec.control`, or else by the experiment, or else by the data."""
     if "condition" in rows:
-        experiment_controls = _select_observed_controls(design, rows) if design and spec.control is None else {}
-        controls = experiment_controls or inference.select_controls(rows, spec.control, source, notes)
-        common_fields["provenance"] = provenance._replace(reading=mark_controls(observations.reading, controls))
-        cell_means = {name: CellMeans(rows, name, measurements) for name in ("rt", "accuracy") if name in rows}
-        outcomes += [outcome for means in cell_means.values() for outcome in means.build_mean_outcomes()]
-        outcomes += cell_means["rt"].build_priming_outcomes(controls)
-    elif spec.control:
+        if design and spec.control is None and (controls := select_experiment_controls(design.controls, rows)):
+            return controls
+        return select_controls(rows, spec.control, source, notes)
+    if spec.control:
         raise InputError(
             f"{format_setting('control')} does not apply: {source} has no conditions. "
             f"Give {format_column_setting('condition')}."
         )
-    elif (rows["prime"] != "").any():
+    if (rows["prime"] != "").any():
         notes.append(f"Priming is not scored without conditions; name them with {format_column_setting('condition')}.")
-    return ItemDataset(rows=rows, outcomes=outcomes, stimulus_count=len(rows), trials=trials, **common_fields)
+    return {}
 
 
 def _build_condition_dataset(
     observations: Observations, spec: DatasetSpec, design: Design | None, provenance: Provenance, notes: list[str]
 ) -> Dataset:
+    """Build the data set of observations by condition, for which `design` or generated stimuli are simulated."""
     if "condition" not in observations.keys:
         raise InputError(f"{observations.source} has no column for target or condition.")
     keys = [key for key in observations.keys if key in ("group", "condition", "lexicality", "soa")]
-    rows = _aggregate_observations(observations, keys)
-    measurements = _index_measurements(observations.rows, rows[keys])
+    rows, measurements = aggregate_observations(observations, keys)
     rows["lexicality"] = rows["lexicality"].replace("", "word") if "lexicality" in rows else "word"
     vocabulary = spec.vocabulary or _get_vocabulary(design, spec) or VocabularySpec()
     settings = {"control": spec.control, "soa": spec.soa, "seed": spec.seed, "vocabulary": vocabulary}
     if design:
         spec.reject_options(["control", "soa"], "the experiment defines the conditions of these data")
-    design = design or inference.generate_design(rows, settings, observations.source, notes)
+    design = design or generate_design(rows, settings, observations.source, notes)
     check_cells(rows, design, observations.source)
-    units = join_labels(rows)
-    outcomes = build_row_outcomes("condition" if observations.measure == "rt" else "priming", rows, units)
-    if "rt" in rows:
-        controls = _select_observed_controls(design, rows)
-        cells = rows.assign(target="", soa=rows.get("soa", design.trials["soa"].max()))
-        outcomes += CellMeans(cells, "rt", measurements).build_priming_outcomes(controls)
+    clusters = join_labels(rows)
+    controls = rows["condition"].map(select_experiment_controls(design.controls, rows))
+    cells = rows.assign(soa=rows.get("soa", design.trials["soa"].max())) if "rt" in rows else rows
+    outcomes = build_outcomes(cells, clusters, measurements, controls)
     return ConditionDataset(
         provenance=provenance,
         rows=rows,
-        units=units,
+        clusters=clusters,
         outcomes=outcomes,
         stimulus_count=len(design.trials),
         vocabulary=vocabulary,
         task=design.task,
         designs={"": design},
         measurements=measurements if "participant" in measurements else None,
+        cleaning=observations.cleaning,
     )
 
 
-def _select_observed_controls(design: Design, rows: pd.DataFrame) -> dict[str, str]:
-    """Select the experiment's pairs of condition and control that `rows` have, in the spelling of `rows`."""
-    labels = {name.casefold(): name for name in rows["condition"].unique()}
-    pairs = ((labels.get(name.casefold()), labels.get(control.casefold())) for name, control in design.controls.items())
-    return {condition: control for condition, control in pairs if condition and control}
-
-
-def _index_measurements(unaggregated_rows: pd.DataFrame, row_keys: pd.DataFrame) -> pd.DataFrame:
-    """Return `unaggregated_rows` with the index of the `row` that averages each, and a trial's `accuracy`."""
-    measurements = unaggregated_rows.merge(row_keys.reset_index(names="row"), on=list(row_keys))
-    return measurements.assign(accuracy=measurements["correct"]) if "correct" in measurements else measurements
-
-
-def _aggregate_observations(observations: Observations, keys: list[str]) -> pd.DataFrame:
-    """Aggregate by `keys`, and drop the columns that are all NaN."""
-    return observations.aggregate(keys).dropna(axis=1, how="all")
-
-
 def _get_vocabulary(design: Design | None, spec: DatasetSpec) -> VocabularySpec | None:
-    """The experiment's vocabulary, with a path that is valid outside its directory."""
+    """Return the experiment's vocabulary, with a path that is valid outside its directory."""
     if design is None or spec.experiment is None:
         return None
     vocabulary = design.spec.vocabulary

@@ -39,7 +39,7 @@ class Scorer:
 
     def __init__(self, dataset: Dataset, fold_count: int, seed: int) -> None:
         self._dataset, self._fold_count, self._seed = dataset, fold_count, seed
-        self.folds = assign_folds(dataset.units, fold_count, seed)
+        self.folds = assign_folds(dataset.clusters, fold_count, seed)
         self._has_primes = any((trials["prime"] != "").any() for trials, _ in dataset.list_stimuli())
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
 
@@ -66,12 +66,12 @@ class Scorer:
         ceiling_columns: dict[str, float],
         keys: dict[str, str],
     ) -> None:
-        rows, units, is_rank = outcome.rows[mask], outcome.units[mask], outcome.measure == "rank"
+        rows, clusters, is_rank = outcome.rows[mask], outcome.clusters[mask], outcome.measure == "rank"
         if outcome.level == "priming":
             self._append_table("effects", rows, keys)
         # Unaggregated rows reuse the folds of model fitting.
-        is_aggregated = outcome.units is not self._dataset.units
-        folds = assign_folds(units, self._fold_count, self._seed) if is_aggregated else self.folds[mask]
+        is_aggregated = outcome.clusters is not self._dataset.clusters
+        folds = assign_folds(clusters, self._fold_count, self._seed) if is_aggregated else self.folds[mask]
         optional_candidates = (
             self._build_candidate(prediction, outcome, mask, folds, keys) for prediction in predictions
         )
@@ -85,7 +85,7 @@ class Scorer:
         predicted = np.array([candidate.predicted for candidate in candidates])
         # Correlations use unscaled values, because per-fold scales would bias them.
         ordinal = predicted if is_rank else np.array([candidate.raw for candidate in candidates])
-        agreement = Agreement(observed, ordinal, predicted, units, self._seed)
+        agreement = Agreement(observed, ordinal, predicted, clusters, self._seed)
         scores = pd.DataFrame([self._describe_candidate(candidate, keys) for candidate in candidates])
         scores = scores.join(agreement.summarize_models()).assign(n=len(rows), **ceiling_columns)
         if is_rank:
@@ -99,7 +99,7 @@ class Scorer:
         if outcome.measure == "effect":
             # `rmse` scales only the models that lack a unit of time, so this gives all the same calibration.
             scaled = np.array([apply_linear_scale(values, observed, folds) for values in ordinal])
-            scaled_agreement = Agreement(observed, ordinal, scaled, units, self._seed)
+            scaled_agreement = Agreement(observed, ordinal, scaled, clusters, self._seed)
             scores["scaled_rmse"] = scaled_agreement.summarize_models()["rmse"]
             paired_tests["scaled_rmse"] = scaled_agreement.test_pairs("rmse")
         self._append_table("scores", scores.sort_values([statistic, "rmse"], ascending=[False, True]), keys)

@@ -1,19 +1,18 @@
 """From trials to condition means and priming effects. Only correct responses are averaged."""
 
 import logging
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scm.columns.controls import ControlSetting, find_named_controls, parse_controls
 from scm.errors import format_list
+from scm.experiment.contrasts import find_contrasts
 from scm.models.prediction import Prediction
 from scm.stats.student import compute_critical_t
 
 log = logging.getLogger(__name__)
-
-_EFFECT_COLUMNS = ("n", "latency", "control_latency", "effect", "ci_low", "ci_high")
 
 
 def resolve_controls(setting: ControlSetting | None, trials: pd.DataFrame, source: object) -> dict[str, str]:
@@ -27,12 +26,15 @@ def resolve_controls(setting: ControlSetting | None, trials: pd.DataFrame, sourc
     return controls
 
 
-class _Contrast(NamedTuple):
-    cell: int
-    control_cell: int
-    items: np.ndarray
-    control_items: np.ndarray
-    paired: bool
+class Difference(NamedTuple):
+    """Control minus condition over `n` items, with both means and a 95% interval. The fields are output columns."""
+
+    n: int
+    latency: float = np.nan
+    control_latency: float = np.nan
+    effect: float = np.nan
+    ci_low: float = np.nan
+    ci_high: float = np.nan
 
 
 class CellAnalysis:
@@ -40,54 +42,27 @@ class CellAnalysis:
 
     def __init__(self, trials: pd.DataFrame, controls: dict[str, str], by: list[str]) -> None:
         keys = ["lexicality", *by, "soa", "condition"]
+        # Cells are ordered with words first and SOAs ascending, and otherwise as in `trials`.
         ranks = [pd.factorize(trials[key], sort=key == "soa")[0] for key in keys[1:]]
         codes = np.zeros(len(trials), np.int64)
         for rank in ((trials["lexicality"] != "word").to_numpy(), *ranks):
             _, first_rows, codes = np.unique(codes * len(trials) + rank, return_index=True, return_inverse=True)
         self._cell = codes
         self._cells = trials[keys].iloc[first_rows].reset_index(drop=True)
+
         # An item is a target in a cell; its trials, if it has several, are averaged first.
         items, self._item = np.unique(codes * len(trials) + pd.factorize(trials["target"])[0], return_inverse=True)
-        self._item_cell, self._item_target = np.divmod(items, len(trials))
-        self._contrasts = self._find_contrasts(controls)
-
-    def _find_contrasts(self, controls: dict[str, str]) -> list[_Contrast]:
-        cells = {key: cell for cell, key in enumerate(self._cells.itertuples(index=False, name=None))}
-        starts = np.searchsorted(self._item_cell, np.arange(len(cells) + 1))
-        contrasts, without_control, unmatched = [], [], []
-        for (*group, soa, condition), cell in cells.items():
-            if condition not in controls:
-                continue
-            control = cells.get((*group, soa, controls[condition]), cells.get((*group, 0, controls[condition])))
-            if control is None:
-                without_control.append(f"{condition} ({format_list([*group, f'SOA {soa}'])})")
-                continue
-            items, control_items = (np.arange(starts[side], starts[side + 1]) for side in (cell, control))
-            shared_targets, indices, control_indices = np.intersect1d(
-                self._item_target[items], self._item_target[control_items], True, True
-            )
-            # The contrast is paired only if at least half of the smaller cell's targets are shared.
-            paired = 2 * len(shared_targets) >= min(len(items), len(control_items))
-            pairs = (items[indices], control_items[control_indices]) if paired else (items, control_items)
-            contrasts.append(_Contrast(cell, control, *pairs, paired))
-            if paired and len(shared_targets) < len(items):
-                unmatched.append(f"{len(items) - len(shared_targets)} of {condition}")
-        if unmatched:
-            log.warning("Effects leave out the targets that have no control trial: %s.", format_list(unmatched, 5))
-        if without_control:
-            log.warning(
-                "No effect can be given for %s: its control has no such trials.", format_list(without_control, 3)
-            )
-        if not all(contrast.paired for contrast in contrasts):
-            log.warning("Where a condition and its control have mostly other targets, the effect is between items.")
-        return contrasts
+        item_cells, item_targets = np.divmod(items, len(trials))
+        self._cell_boundaries = np.searchsorted(item_cells, np.arange(1, len(self._cells)))
+        cell_targets = np.split(item_targets, self._cell_boundaries)
+        self._contrasts = find_contrasts(self._cells, self._cells["condition"].map(controls), cell_targets)
 
     def get_contrast_labels(self) -> pd.DataFrame:
-        """The cell labels for each row of `compute_priming`."""
+        """Return the cell labels for each row of `compute_priming`."""
         return self._cells.iloc[[contrast.cell for contrast in self._contrasts]]
 
     def get_contrast_cells(self) -> tuple[np.ndarray, np.ndarray]:
-        """The index of the condition's cell, and of the control's, for each row of `compute_priming`."""
+        """Return the index of the condition's cell, and of the control's, for each row of `compute_priming`."""
         cells = np.array([contrast.cell for contrast in self._contrasts], dtype=int)
         return cells, np.array([contrast.control_cell for contrast in self._contrasts], dtype=int)
 
@@ -95,8 +70,12 @@ class CellAnalysis:
         """Sum `values`, which has a row per trial, for each row of `summarize_conditions`."""
         return values.groupby(self._cell).sum()
 
+    def count_trials(self) -> np.ndarray:
+        """Count the trials for each row of `summarize_conditions`."""
+        return np.bincount(self._cell)
+
     def summarize_conditions(self, prediction: Prediction) -> pd.DataFrame:
-        """Each cell's mean latency over its correct trials."""
+        """Compute each cell's mean latency over its correct trials."""
         correct, latency = self._select_latencies(prediction)
         count = np.bincount(self._cell, correct)
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -106,37 +85,46 @@ class CellAnalysis:
         return self._build_table(np.arange(len(self._cells)), {}, means | self._count_failures(prediction))
 
     def compute_priming(self, prediction: Prediction) -> pd.DataFrame:
-        """Each contrast's effect (control minus condition), with a 95% interval over items."""
+        """Compute each contrast's effect (control minus condition), with a 95% interval over items."""
         correct, latency = self._select_latencies(prediction)
         with np.errstate(invalid="ignore"):
-            items = np.bincount(self._item, latency) / np.bincount(self._item, correct)
-        effects = np.array(
-            [compute_difference(items[c.items], items[c.control_items], c.paired) for c in self._contrasts]
-        )
-        values: dict[str, Any] = dict(zip(_EFFECT_COLUMNS, effects.reshape(-1, len(_EFFECT_COLUMNS)).T, strict=True))
+            item_latencies = np.bincount(self._item, latency) / np.bincount(self._item, correct)
+        cell_latencies = np.split(item_latencies, self._cell_boundaries)
+        differences = [
+            compute_difference(
+                cell_latencies[contrast.cell][contrast.target_indices],
+                cell_latencies[contrast.control_cell][contrast.control_target_indices],
+                contrast.is_paired,
+            )
+            for contrast in self._contrasts
+        ]
+        columns = np.array(differences).reshape(-1, len(Difference._fields)).T
+        values: dict[str, np.ndarray] = dict(zip(Difference._fields, columns, strict=True))
         cells, controls = self.get_contrast_cells()
         failures = self._count_failures(prediction)
         values |= {"n": values["n"].astype(int), "errors": failures["errors"][cells]}
         values |= {"timeouts": failures["timeouts"][cells], "control_errors": failures["errors"][controls]}
         if "accuracy" in failures:
             values |= {"accuracy": failures["accuracy"][cells], "control_accuracy": failures["accuracy"][controls]}
-        values["items"] = ["same" if contrast.paired else "different" for contrast in self._contrasts]
+        values["items"] = np.array([contrast.items_label for contrast in self._contrasts], object)
         return self._build_table(cells, {"control": self._cells["condition"].to_numpy()[controls]}, values)
 
     def _select_latencies(self, prediction: Prediction) -> tuple[np.ndarray, np.ndarray]:
-        """A stochastic model has an expected time for the correct response of every trial."""
+        """Return which trials are averaged (all, for a stochastic model), and their latencies, with 0 for the rest."""
         correct = prediction.correct_flags | prediction.is_stochastic
         return correct, np.where(correct, prediction.latency, 0)
 
     def _count_failures(self, prediction: Prediction) -> dict[str, np.ndarray]:
-        """Error and timeout counts by cell, and for a stochastic model the mean accuracy."""
+        """Count errors and timeouts by cell, and for a stochastic model add the mean accuracy."""
         flags = {"errors": ~prediction.correct_flags, "timeouts": np.isnan(prediction.latency)}
         counts = {name: np.bincount(self._cell, column).astype(int) for name, column in flags.items()}
         if prediction.is_stochastic:
             counts["accuracy"] = np.bincount(self._cell, prediction.expected_accuracy) / np.bincount(self._cell)
         return counts
 
-    def _build_table(self, cells: np.ndarray, leading_columns: dict[str, Any], values: dict[str, Any]) -> pd.DataFrame:
+    def _build_table(
+        self, cells: np.ndarray, leading_columns: dict[str, np.ndarray], values: dict[str, np.ndarray]
+    ) -> pd.DataFrame:
         labels = {name: column.to_numpy()[cells] for name, column in self._cells.items()}
         columns = {"condition": labels.pop("condition")} | leading_columns
         # A grouping column's name may collide with a result column's.
@@ -144,16 +132,28 @@ class CellAnalysis:
         return pd.DataFrame(columns | groups | values)
 
 
-def compute_difference(condition: np.ndarray, control: np.ndarray, paired: bool) -> tuple[float, ...]:
-    """n, both means, control minus condition, and its 95% interval: Student's if paired, or else Welch's."""
-    is_complete_pair = ~np.isnan(condition + control) if paired else None
-    condition, control = (side[is_complete_pair if paired else ~np.isnan(side)] for side in (condition, control))
+def compute_difference(condition: np.ndarray, control: np.ndarray, paired: bool) -> Difference:
+    """Compute control minus condition from item latencies, with Student's interval if `paired`, or else Welch's."""
+    has_condition = ~np.isnan(condition)
+    has_control = ~np.isnan(control)
+    if paired:
+        has_condition = has_control = has_condition & has_control
+    condition = condition[has_condition]
+    control = control[has_control]
     if not (len(condition) and len(control)):
-        return (0, *[np.nan] * 5)
-    effect, margin = control.mean() - condition.mean(), np.nan
-    samples = [control - condition] if paired else [condition, control]
-    if min(map(len, samples)) > 1:
-        variances = [sample.var(ddof=1) / len(sample) for sample in samples]
-        denominator = sum(variance**2 / (len(sample) - 1) for variance, sample in zip(variances, samples, strict=True))
-        margin = compute_critical_t(sum(variances) ** 2 / denominator) * np.sqrt(sum(variances)) if denominator else 0.0
-    return len(condition), condition.mean(), control.mean(), effect, effect - margin, effect + margin
+        return Difference(n=0)
+    effect = control.mean() - condition.mean()
+    margin = _compute_margin([control - condition] if paired else [condition, control])
+    return Difference(len(condition), condition.mean(), control.mean(), effect, effect - margin, effect + margin)
+
+
+def _compute_margin(samples: list[np.ndarray]) -> float:
+    """Compute the half-width of the 95% interval for a sum of the means of independent `samples`."""
+    if min(map(len, samples)) < 2:
+        return np.nan
+    variances = [sample.var(ddof=1) / len(sample) for sample in samples]
+    denominator = sum(variance**2 / (len(sample) - 1) for variance, sample in zip(variances, samples, strict=True))
+    if not denominator:
+        return 0.0
+    degrees_of_freedom = sum(variances) ** 2 / denominator
+    return compute_critical_t(degrees_of_freedom) * np.sqrt(sum(variances))

@@ -19,14 +19,14 @@ class Agreement:
     """`ordinal` (models x rows) gives r and tau, and `predicted`, in the unit of `observed`, gives the RMSE."""
 
     def __init__(
-        self, observed: np.ndarray, ordinal: np.ndarray, predicted: np.ndarray, units: pd.Series, seed: int
+        self, observed: np.ndarray, ordinal: np.ndarray, predicted: np.ndarray, clusters: pd.Series, seed: int
     ) -> None:
         from scipy.stats import kendalltau
 
         rng = np.random.default_rng(seed)
-        codes, unique_units = pd.factorize(units, sort=True)
-        self._cluster_count = count = min(len(unique_units), _MAX_CLUSTERS)
-        self._clusters = (rng.permutation(len(unique_units)) % count)[codes]
+        codes, unique_clusters = pd.factorize(clusters, sort=True)
+        self._cluster_count = count = min(len(unique_clusters), _MAX_CLUSTERS)
+        self._clusters = (rng.permutation(len(unique_clusters)) % count)[codes]
         resample_count = RESAMPLE_COUNT if count >= MIN_INTERVAL_CLUSTERS else 0
         # Row 0 of the weights is the original sample.
         self._weights = np.vstack([np.ones(count), rng.multinomial(count, np.full(count, 1 / count), resample_count)])

@@ -1,4 +1,4 @@
-"""Folds that hold out whole units, such as targets or experiments."""
+"""Folds that hold out whole clusters, such as targets or experiments."""
 
 from collections.abc import Iterator
 
@@ -8,9 +8,9 @@ import pandas as pd
 _MIN_SCALE_ROWS = 3
 
 
-def assign_folds(units: pd.Series, fold_count: int, seed: int) -> np.ndarray:
+def assign_folds(clusters: pd.Series, fold_count: int, seed: int) -> np.ndarray:
     """Each row's fold, from 1. Rows of one unit share a fold, and the draw does not depend on the row order."""
-    codes, unique_values = pd.factorize(units.astype(str).str.casefold(), sort=True)
+    codes, unique_values = pd.factorize(clusters.astype(str).str.casefold(), sort=True)
     return 1 + (np.random.default_rng(seed).permutation(len(unique_values)) % fold_count)[codes]
 
 

@@ -7,9 +7,9 @@ from scm.stats.agreement import Agreement, compute_ceiling
 from scm.stats.cross_validation import apply_linear_scale, assign_folds
 
 
-def build_agreement(observed, *predictions, units=None):
+def build_agreement(observed, *predictions, clusters=None):
     values = np.array(predictions)
-    return Agreement(observed, values, values, pd.Series(range(len(observed)) if units is None else units), 1)
+    return Agreement(observed, values, values, pd.Series(range(len(observed)) if clusters is None else clusters), 1)
 
 
 def test_scores_and_intervals_agree_with_scipy():
@@ -27,7 +27,7 @@ def test_scores_and_intervals_agree_with_scipy():
 def test_repeated_rows_of_a_cluster_do_not_narrow_the_interval():
     x, y = np.random.default_rng(0).normal(size=(2, 40))
     single = build_agreement(x, y).summarize_models()
-    repeated = build_agreement(x.repeat(10), y.repeat(10), units=np.arange(40).repeat(10)).summarize_models()
+    repeated = build_agreement(x.repeat(10), y.repeat(10), clusters=np.arange(40).repeat(10)).summarize_models()
     assert repeated["rmse_low"].item() == pytest.approx(single["rmse_low"].item())
     assert repeated["ci_high"].item() == pytest.approx(single["ci_high"].item(), abs=0.05)
 
@@ -54,9 +54,9 @@ def test_ceiling_is_the_correlation_with_true_values():
 
 
 def test_folds_group_rows_by_unit_independent_of_row_order():
-    units = pd.Series(list("aabbccddee"))
-    folds = assign_folds(units, 5, 1)
-    assert folds[::2].tolist() == folds[1::2].tolist() == assign_folds(units[::-1], 5, 1)[::-2].tolist()
+    clusters = pd.Series(list("aabbccddee"))
+    folds = assign_folds(clusters, 5, 1)
+    assert folds[::2].tolist() == folds[1::2].tolist() == assign_folds(clusters[::-1], 5, 1)[::-2].tolist()
     assert sorted(set(folds)) == [1, 2, 3, 4, 5]
 
 
