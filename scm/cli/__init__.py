@@ -6,7 +6,6 @@ import logging
 import os
 import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
@@ -21,39 +20,57 @@ _COMMANDS_BY_SECTION = {
     "Learn letter similarity": ("train-embeddings",),
 }
 _COMMANDS = [name for names in _COMMANDS_BY_SECTION.values() for name in names]
-_EXIT_INVALID_INPUT, _EXIT_INTERRUPTED = 2, 130
+_EXIT_INVALID_INPUT = 2
+_EXIT_INTERRUPTED = 130
+_NAME_COLUMN_WIDTH = 16
+_SHORT_HELP_WIDTH = 78
 
 
 class _NoteHandler(logging.Handler):
+    """Prints each distinct log message once, as a note on stderr."""
+
     def __init__(self) -> None:
         super().__init__()
         self._printed_messages: set[str] = set()  # a sweep may read one file many times
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (note := record.getMessage()) not in self._printed_messages:
-            self._printed_messages.add(note)
-            click.echo(f"Note: {note}", err=True)
+        message = record.getMessage()
+        if message not in self._printed_messages:
+            self._printed_messages.add(message)
+            click.echo(f"Note: {message}", err=True)
+
+
+def _load_command(name: str) -> click.Command:
+    """Import the subcommand `name`, which is the function `run_<name>_command` of the module `scm.cli.<name>`."""
+    identifier = name.replace("-", "_")
+    module = import_module(f"scm.cli.{identifier}")
+    command: click.Command = getattr(module, f"run_{identifier}_command")
+    return command
 
 
 class _LazyGroup(click.Group):
+    """Imports subcommands on demand, lists them by section, and converts their errors to exit statuses."""
+
     def list_commands(self, context: click.Context) -> list[str]:
         return _COMMANDS
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         for section, names in _COMMANDS_BY_SECTION.items():
-            commands = {name: command for name in names if (command := self.get_command(context, name))}
+            rows = [
+                (name.ljust(_NAME_COLUMN_WIDTH), _load_command(name).get_short_help_str(_SHORT_HELP_WIDTH))
+                for name in names
+            ]
             with formatter.section(section):
-                formatter.write_dl(
-                    [(f"{name:16}", command.get_short_help_str(78)) for name, command in commands.items()]
-                )
+                formatter.write_dl(rows)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        return import_module(f"scm.cli.{name.replace('-', '_')}").command if name in _COMMANDS else None
+        return _load_command(name) if name in _COMMANDS else None
 
-    def invoke(self, context: click.Context) -> Any:
-        log, handler = logging.getLogger("scm"), _NoteHandler()
-        log.addHandler(handler)
-        log.setLevel(logging.INFO)
+    def invoke(self, context: click.Context) -> object:
+        logger = logging.getLogger("scm")
+        handler = _NoteHandler()
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
         try:
             with use_syntax("command"):
                 return super().invoke(context)
@@ -64,8 +81,8 @@ class _LazyGroup(click.Group):
             click.echo("Interrupted.", err=True)
             context.exit(_EXIT_INTERRUPTED)
         finally:
-            log.removeHandler(handler)
-            log.setLevel(logging.NOTSET)
+            logger.removeHandler(handler)
+            logger.setLevel(logging.NOTSET)
 
 
 @click.group(
@@ -78,7 +95,7 @@ def main() -> None:
 
 
 def run() -> None:
-    """The program's entry point: `main`, configured for a short-lived process."""
+    """Run `main` as the program's entry point, with settings that suit a short-lived process."""
     # Tasks already run in threads; BLAS threads would oversubscribe the cores and make sums depend on --jobs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # plugin discovery reads all package metadata

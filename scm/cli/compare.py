@@ -39,7 +39,9 @@ def _parse_controls(context: click.Context, option: click.Parameter, values: tup
 @click.option("--seed", type=int, metavar="N", help="For the folds and the bootstrap.  [default: 1]")
 @options.jobs
 @click.option("--no-report", is_flag=True, help="Write the tables only, without figures or report.html.")
-def command(observed: tuple[str, ...], out: Path | None, jobs: int | None, no_report: bool, **settings: Any) -> None:
+def run_compare_command(
+    observed: tuple[str, ...], out: Path | None, jobs: int | None, no_report: bool, **settings: Any
+) -> None:
     """Score models against the human data in OBSERVED, on the same items and folds.
 
     OBSERVED is a file or directory of trials, item means, condition means, effects or ranks; or a built-in data set,

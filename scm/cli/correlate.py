@@ -1,4 +1,4 @@
-"""`scm correlate`."""
+"""`scm correlate`: test a model's similarities or latencies against people's reaction times."""
 
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ from scm.cli.options import PATH
 @click.option("--seed", type=int, metavar="N", help="For the random samples.  [default: 1]")
 @options.jobs
 @click.option("--no-report", is_flag=True, help="Write the tables only, without figures or report.html.")
-def command(model: Path, rt_file: Path, out: Path | None, no_report: bool, **settings: Any) -> None:
+def run_correlate_command(model: Path, rt_file: Path, out: Path | None, no_report: bool, **settings: Any) -> None:
     """Test MODEL against the reaction times in RT_FILE.
 
     MODEL is a similarity matrix, a directory of them, or the directory that train-embeddings or simulate wrote.

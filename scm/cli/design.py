@@ -1,3 +1,5 @@
+"""`scm design`: make a study's matched, counterbalanced lists."""
+
 from pathlib import Path
 
 import click
@@ -8,7 +10,7 @@ from scm.cli import options
 @click.command("design")
 @click.argument("spec", type=options.PATH)
 @options.out
-def command(spec: Path, out: Path | None) -> None:
+def run_design_command(spec: Path, out: Path | None) -> None:
     """Make matched, counterbalanced lists for the lab.
 
     SPEC is a YAML file with `groups` of targets, the variables to `match` them on, and their `primes`.

@@ -1,4 +1,4 @@
-"""`scm fit`."""
+"""`scm fit`: fit a model's parameters to human data."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from scm.cli import options
 @options.out
 @options.jobs
 @options.scheduler
-def command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
+def run_fit_command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
     """Fit parameters to human data.
 
     After an interruption, the same command resumes.

@@ -1,3 +1,5 @@
+"""`scm init`: write a starter experiment, or copy the shipped examples."""
+
 from pathlib import Path
 
 import click
@@ -8,7 +10,7 @@ from scm.cli import options
 @click.command("init")
 @click.argument("directory", type=options.PATH, default=".")
 @click.option("--examples", is_flag=True, help="Copy the shipped experiments and stimuli instead.")
-def command(directory: Path, examples: bool) -> None:
+def run_init_command(directory: Path, examples: bool) -> None:
     """Write a commented experiment and a stimulus list to start from."""
     from scm.experiment.starter import init
 

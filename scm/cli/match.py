@@ -1,3 +1,5 @@
+"""`scm match`: compute the match values of primes and targets under each coding scheme."""
+
 from pathlib import Path
 
 import click
@@ -15,7 +17,7 @@ from scm.cli import options
 @options.columns
 @options.sheet
 @options.overrides
-def command(
+def run_match_command(
     prime: str | None,
     target: str | None,
     pairs: Path | None,

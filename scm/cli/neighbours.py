@@ -1,3 +1,5 @@
+"""`scm neighbours`: report the orthographic neighbours of letter strings."""
+
 from pathlib import Path
 
 import click
@@ -16,7 +18,7 @@ from scm.cli import options
 @options.sheet
 @options.overrides
 @options.jobs
-def command(
+def run_neighbours_command(
     strings: tuple[str, ...],
     file: Path | None,
     prime: str | None,

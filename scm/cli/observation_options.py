@@ -1,7 +1,6 @@
 """The options of every command that reads human data. Their names are the fields of `ObservationSpec`."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import click
@@ -20,7 +19,7 @@ def _parse_filters(context: click.Context, option: click.Parameter, values: tupl
     return filters
 
 
-_FILTER: dict[str, Any] = {"multiple": True, "metavar": "COLUMN=VALUE", "callback": _parse_filters}
+_FILTER_ARGUMENTS: dict[str, Any] = {"multiple": True, "metavar": "COLUMN=VALUE", "callback": _parse_filters}
 _OPTIONS = (
     click.option(
         "--column",
@@ -42,8 +41,8 @@ _OPTIONS = (
     click.option(
         "--item-table", type=PATH, metavar="FILE", help="DMDX's item numbers and their stimuli.  [default: items.csv]"
     ),
-    click.option("--keep", **_FILTER, help="Read only the rows with this value. May be repeated."),
-    click.option("--exclude", **_FILTER, help="Leave out the rows with this value. May be repeated."),
+    click.option("--keep", **_FILTER_ARGUMENTS, help="Read only the rows with this value. May be repeated."),
+    click.option("--exclude", **_FILTER_ARGUMENTS, help="Leave out the rows with this value. May be repeated."),
     click.option("--keep-errors", is_flag=True, help="Analyse wrong responses too."),
     click.option("--keep-practice", is_flag=True, help="Analyse practice trials too."),
     click.option("--min-accuracy", type=float, metavar="P", help="Leave out less accurate participants, as in 0.8."),
@@ -59,7 +58,10 @@ _OPTIONS = (
 
 
 def add_observation_options(command: Callable[..., None]) -> Callable[..., None]:
-    return reduce(lambda decorated, option: option(decorated), reversed(_OPTIONS), command)
+    """Decorate `command` with the options for reading and cleaning human data."""
+    for add_option in reversed(_OPTIONS):  # Click lists the last option that was added first
+        command = add_option(command)
+    return command
 
 
 def select_specified_options(values: dict[str, Any]) -> dict[str, Any]:

@@ -12,12 +12,12 @@ def reserve_output_directory(name: str, *sources: Path | str | None) -> Path:
     from scm.io.output_directories import reserve_default_directory
 
     context = click.get_current_context()
-    given_sources = [*filter(None, sources)]
+    given_sources = [source for source in sources if source]
     return context.with_resource(reserve_default_directory(name, str(context.command.name), given_sources))
 
 
 def parse_assignments(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    """Callback for a repeated NAME=VALUE option."""
+    """Parse the values of a repeated NAME=VALUE option into a dictionary, as a Click callback."""
     assignments: dict[str, str] = {}
     for text in values:
         name, equals, value = (part.strip() for part in text.partition("="))

@@ -1,3 +1,5 @@
+"""`scm power`: estimate the numbers of participants and items that a study needs."""
+
 from pathlib import Path
 
 import click
@@ -9,7 +11,7 @@ from scm.cli import options
 @click.argument("spec", type=options.PATH)
 @options.out
 @options.jobs
-def command(spec: Path, out: Path | None, jobs: int | None) -> None:
+def run_power_command(spec: Path, out: Path | None, jobs: int | None) -> None:
     """Find how many participants and items a study needs.
 
     SPEC is a YAML file that names an `experiment`, and perhaps `participants`, `items`, `effect`, `pilot` and

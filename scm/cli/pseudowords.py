@@ -1,3 +1,5 @@
+"""`scm pseudowords`: generate nonwords that are matched to words."""
+
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,9 @@ from scm.cli import options
 @click.option("--seed", type=int, default=1, show_default=True, metavar="N", help="Seed of the random choices.")
 @options.out_file
 @options.jobs
-def command(words: tuple[str, ...], file: Path | None, out: Path | None, jobs: int | None, **settings: Any) -> None:
+def run_pseudowords_command(
+    words: tuple[str, ...], file: Path | None, out: Path | None, jobs: int | None, **settings: Any
+) -> None:
     """Make pronounceable nonwords matched to words."""
     from scm.planning.pseudowords import pseudowords
     from scm.report.pseudowords import print_pseudowords

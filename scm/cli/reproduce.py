@@ -1,3 +1,5 @@
+"""`scm reproduce`: rerun the simulations of Davis (2010)."""
+
 from pathlib import Path
 
 import click
@@ -23,7 +25,7 @@ _EXIT_FAILED_CHECK = 1
 @options.overrides
 @options.jobs
 @click.pass_context
-def command(
+def run_reproduce_command(
     context: click.Context,
     out: Path | None,
     simulations: tuple[str, ...],

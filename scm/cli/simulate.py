@@ -1,3 +1,5 @@
+"""`scm simulate`: run an experiment file through a model."""
+
 from pathlib import Path
 
 import click
@@ -11,7 +13,9 @@ from scm.cli import options
 @options.overrides
 @options.jobs
 @click.option("--report", is_flag=True, help="Also write a plot and an HTML report.")
-def command(experiment: Path, out: Path | None, overrides: dict[str, str], jobs: int | None, report: bool) -> None:
+def run_simulate_command(
+    experiment: Path, out: Path | None, overrides: dict[str, str], jobs: int | None, report: bool
+) -> None:
     """Predict lexical decision times and masked priming.
 
     EXPERIMENT is a YAML file; `scm init` writes one to start from. Besides parameters, --set takes soa,

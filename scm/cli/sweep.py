@@ -1,3 +1,5 @@
+"""`scm sweep`: run an experiment at every point of a grid of settings."""
+
 from pathlib import Path
 
 import click
@@ -10,7 +12,7 @@ from scm.cli import options
 @options.out
 @options.jobs
 @options.scheduler
-def command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
+def run_sweep_command(spec: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
     """Run an experiment over a grid of parameters, SOAs or models."""
     from scm.analysis.sweep import COMMAND, load_sweep
     from scm.io.results import check_destination, write_results

@@ -1,4 +1,4 @@
-"""`scm trace`."""
+"""`scm trace`: record the network's activity in each cycle of one trial."""
 
 from pathlib import Path
 from typing import Any
@@ -21,13 +21,13 @@ from scm.cli import options
 @click.option("--competitors", type=int, default=5, show_default=True, metavar="N", help="Other words to follow.")
 @options.out
 @options.overrides
-def command(target: str, prime: str | None, out: Path | None, **settings: Any) -> None:
+def run_trace_command(target: str, prime: str | None, out: Path | None, **settings: Any) -> None:
     """Follow one trial, cycle by cycle."""
     from scm.analysis.trace import trace
     from scm.report.trace import format_directory_name, plot_trace, print_trace
 
     traced_trial = trace(target, prime, **settings)
-    strings = (string and string.lower() for string in (target, prime))
+    strings = [string.lower() for string in (target, prime) if string]
     out = out or options.reserve_output_directory(format_directory_name(traced_trial), *strings)
     traced_trial.save(out, plot_trace(traced_trial).to_files("trace"))
     print_trace(traced_trial, out)

@@ -1,4 +1,4 @@
-"""`scm train-embeddings`."""
+"""`scm train-embeddings`: learn character embeddings from a corpus."""
 
 import re
 from pathlib import Path
@@ -11,10 +11,9 @@ from scm.cli.options import PATH
 from scm.errors import InputError
 
 _COMMAND_NAME = "train-embeddings"
-_OUTPUT_FILE_NAMES = (
-    *("similarity.csv", "vectors.csv", "vectors.txt", "categories.csv", "characters.csv", "runs.csv"),
-    *("similarities.npy", "report.html", "heatmap.png", "heatmap.pdf", "map.png", "map.pdf"),
-)
+_TABLE_FILE_NAMES = ("similarity.csv", "vectors.csv", "vectors.txt", "categories.csv", "characters.csv", "runs.csv")
+_REPORT_FILE_NAMES = ("report.html", "heatmap.png", "heatmap.pdf", "map.png", "map.pdf")
+_OUTPUT_FILE_NAMES = (*_TABLE_FILE_NAMES, "similarities.npy", *_REPORT_FILE_NAMES)
 
 
 def _create_choice(*names: str) -> click.Choice:
@@ -61,7 +60,9 @@ def _create_choice(*names: str) -> click.Choice:
 @options.scheduler
 @click.option("--umap", is_flag=True, help="Draw the map by UMAP, as the paper does. Needs the umap extra.")
 @click.option("--no-report", is_flag=True, help="Write the tables only, without figures or report.html.")
-def command(corpus: Path, out: Path | None, sweep: Path | None, umap: bool, no_report: bool, **settings: Any) -> None:
+def run_train_embeddings_command(
+    corpus: Path, out: Path | None, sweep: Path | None, umap: bool, no_report: bool, **settings: Any
+) -> None:
     """Train the character models of Schubert, Cohen and Fischer-Baum (2020) on CORPUS.
 
     CORPUS is a text file with a document per line, or a directory of files; either may be compressed. An
@@ -72,9 +73,8 @@ def command(corpus: Path, out: Path | None, sweep: Path | None, umap: bool, no_r
     from scm.io.results import check_destination
     from scm.report.embeddings import print_summary
 
-    out = out or options.reserve_output_directory(
-        f"{_get_stem(corpus)}-{_get_stem(sweep) if sweep else 'embeddings'}", corpus, sweep
-    )
+    name_suffix = _get_stem(sweep) if sweep else "embeddings"
+    out = out or options.reserve_output_directory(f"{_get_stem(corpus)}-{name_suffix}", corpus, sweep)
     if corpus.is_dir() and out.resolve().is_relative_to(corpus.resolve()):
         raise InputError(f"{out} is inside the corpus, and would be read as text. Choose another --out.")
     if umap and no_report:
