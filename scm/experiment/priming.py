@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from scm.columns.controls import ControlSetting, find_named_controls, parse_controls
 from scm.errors import format_list
 from scm.experiment.contrasts import find_contrasts
 from scm.models.prediction import Prediction
-from scm.stats.student import compute_critical_t
 
 log = logging.getLogger(__name__)
 
@@ -156,4 +156,4 @@ def _compute_margin(samples: list[np.ndarray]) -> float:
     if not denominator:
         return 0.0
     degrees_of_freedom = sum(variances) ** 2 / denominator
-    return compute_critical_t(degrees_of_freedom) * np.sqrt(sum(variances))
+    return stdtrit(degrees_of_freedom, 0.975) * np.sqrt(sum(variances))
