@@ -8,11 +8,13 @@ Formats = Mapping[str, str]  # a format spec, such as ".3f", by column; the defa
 
 
 def format_rows(frame: pd.DataFrame, formats: Formats | None = None) -> list[list[str]]:
+    """Return the cells of `frame` as text, row by row. Missing values are empty, and Booleans are yes or no."""
     specs = [(formats or {}).get(name, ".1f") for name in frame.columns]
     return [list(map(_format_value, row, specs)) for row in frame.itertuples(index=False)]
 
 
 def find_numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    """Return whether each column of `frame` holds numbers, and so is right-aligned."""
     return [dtype.kind in "iuf" for dtype in frame.dtypes]
 
 
