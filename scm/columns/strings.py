@@ -1,4 +1,4 @@
-"""Validated strings and labels from a column's cells."""
+"""Read a column's cells as letter strings or labels, rejecting what spreadsheets and other programs corrupt."""
 
 import logging
 import re
@@ -13,7 +13,6 @@ from scm.columns.labels import merge_labels
 from scm.errors import InputError, format_list
 from scm.io.layout import BooleanText
 from scm.io.tables import Table
-from scm.io.text import LEGACY_ENCODING
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +28,6 @@ _INVALID_CELLS = {
     r".*(?:\ufffd|[ÂÃ][\xa0-\xbf]).*": "was corrupted by a wrong encoding. Type it again, and save the file as UTF-8.",
 }
 _MIXED_SCRIPTS = re.compile("[a-z][\u0370-\u04ff]|[\u0370-\u04ff][a-z]")
-# Windows-1252 decodes the letters of other code pages as symbols, rare letters, or letters of the wrong case.
-_SUSPECT_LEGACY_CHARACTER = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Üß-ïñ-öø-üœŒ]|[A-Z]{2}[à-ü]|[à-ü][A-Z]{2}")
-_CONFUSABLE_ENCODINGS = ("mac_roman", "cp850", "cp1250")
 
 
 class Vocabulary(Protocol):
@@ -54,7 +50,7 @@ def check_rows(table: Table, column: str | None, is_valid: np.ndarray | list[boo
 
 
 def read_strings(table: Table, column: str, lexicon: Vocabulary) -> np.ndarray:
-    """`normalize_strings` with `lexicon`'s spelling rules. A Boolean cell is accepted only for English."""
+    """Read `column` as letter strings in the spelling of `lexicon`. A Boolean cell is accepted only for English."""
     if table.typed and not (lexicon.language == "en" if lexicon.language else "true" in lexicon):
         check_rows(
             table,
@@ -65,25 +61,12 @@ def read_strings(table: Table, column: str, lexicon: Vocabulary) -> np.ndarray:
     return normalize_strings(table, column, lexicon.normalize_string)
 
 
-def read_targets(table: Table, column: str, lexicon: Vocabulary) -> np.ndarray:
-    """`read_strings`, rejecting a Windows-1252 list whose accented targets are words only in another code page."""
-    targets = read_strings(table, column, lexicon)
-    if table.encoding == LEGACY_ENCODING:
-        cells = [cell.encode(LEGACY_ENCODING, "replace") for cell in table.frame[column].unique() if not cell.isascii()]
-        is_expected, *is_alternative = (
-            any(lexicon.normalize_string(cell.decode(encoding, "replace")) in lexicon for cell in cells)
-            for encoding in (LEGACY_ENCODING, *_CONFUSABLE_ENCODINGS)
-        )
-        if any(is_alternative) and not is_expected:
-            raise InputError(f"{table.source}: the targets' encoding is not Windows-1252. Save the file as UTF-8.")
-    return targets
-
-
 def read_primes(table: Table, column: str, targets: np.ndarray, lexicon: Vocabulary) -> np.ndarray:
-    """`read_strings`, rejecting the markers that other programs write for an empty cell."""
+    """Read `column` as primes, rejecting the markers that other programs write for an empty cell."""
     cells = table.frame[column]
     for index in np.flatnonzero(cells.isin(_MISSING_VALUE_MARKERS)).tolist():
-        if len(marker := cells.iloc[index]) != len(targets[index]):
+        marker = cells.iloc[index]
+        if len(marker) != len(targets[index]):
             raise InputError(
                 f"{table.format_location(index, column)}: '{marker}' looks like a missing value. "
                 "Leave the cell empty for no prime, or write a real prime in lower case."
@@ -98,11 +81,11 @@ def normalize_strings(table: Table, column: str, normalize_string: Callable[[str
     if characters.isascii() and characters.isalpha() and max(map(len, cells)) <= limits.STRING_LETTERS:
         return np.array(list(map(str.lower, cells)), dtype=object)[codes]  # no spelling rule or check applies
     strings = list(map(normalize_string, cells))
-    is_legacy = table.encoding == LEGACY_ENCODING
     for code, (cell, string) in enumerate(zip(cells, strings, strict=True)):
-        if problem := _get_cell_error(cell, string, is_legacy):
+        if problem := _get_cell_error(cell, string):
             raise InputError(f"{table.format_location(int(np.argmax(codes == code)), column)}: {problem}")
-    if mixed_script_strings := [string for string in strings if not string.isascii() and _MIXED_SCRIPTS.search(string)]:
+    mixed_script_strings = [string for string in strings if not string.isascii() and _MIXED_SCRIPTS.search(string)]
+    if mixed_script_strings:
         log.warning(
             "%s: %s mix Latin with Greek or Cyrillic letters, which do not match.",
             table.source,
@@ -111,16 +94,17 @@ def normalize_strings(table: Table, column: str, normalize_string: Callable[[str
     return np.array(strings, dtype=object)[codes]
 
 
-def _get_cell_error(cell: str, string: str, is_legacy: bool) -> str | None:
+def _get_cell_error(cell: str, string: str) -> str | None:
     if len(string) > limits.STRING_LETTERS:
         return f"'{string[:20]}...' is longer than the limit of {limits.STRING_LETTERS} letters."
-    if is_legacy and _SUSPECT_LEGACY_CHARACTER.search(re.sub("(?<=[cdjlmnstu])’", "", cell)):
-        return f"'{cell}' suggests that the encoding is not Windows-1252. Save the file as UTF-8."
-    if string.isalpha() and "Ã" not in cell:
+    if string.isalpha() and "Ã" not in cell:  # "Ãª" is alphabetic, but is a corrupted "ê"
         return None
     if not string.isprintable():
         return f"{cell!r} holds a line break or another control character."
-    return next((f"'{cell}' {text}" for pattern, text in _INVALID_CELLS.items() if re.fullmatch(pattern, cell)), None)
+    for pattern, problem in _INVALID_CELLS.items():
+        if re.fullmatch(pattern, cell):
+            return f"'{cell}' {problem}"
+    return None
 
 
 def read_labels(table: Table, column: str) -> np.ndarray:

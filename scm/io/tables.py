@@ -17,7 +17,7 @@ from scm.io.csv_text import FORMULA_ESCAPE
 from scm.io.delimited import read_delimited_rows
 from scm.io.layout import Row, find_header, format_cell, normalize_header, stack_column_blocks
 from scm.io.numbers import is_numeric_text, parse_numbers
-from scm.io.text import detect_and_decode, normalize_text, read_bytes, remove_invisible
+from scm.io.text import decode_text, read_bytes, remove_invisible
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,6 @@ class Table:
     typed: bool = False  # from a workbook or DataFrame, whose numbers cannot be ambiguous
     raw_numbers: pd.DataFrame | None = None  # a DataFrame's numeric columns, unconverted
     hidden_columns: Collection[str] = ()  # of a worksheet; used only where the user names them
-    encoding: str | None = None  # of a text file
     ignored_columns: frozenset[str] = frozenset()  # their headers select no role; the user can still name them
     # The column that the file format defines for a role. It takes precedence over headers, but not over the user.
     format_columns: Mapping[str, str] = field(default_factory=dict)
@@ -116,14 +115,12 @@ def read_table(
     path, expected_names = Path(source), set(map(normalize_header, expect))
     content = read_bytes(path, limits.TABLE_BYTES)
     hidden_column_numbers: Collection[int] = ()
-    encoding = None
     if is_workbook := content.startswith(_WORKBOOK_SIGNATURES):
         from scm.io.workbook import read_sheet
 
         rows, hidden_column_numbers = read_sheet(content, path, expected_names, sheet, sheet_setting)
     else:
-        text, encoding = detect_and_decode(content, path, is_prose=False)
-        text = remove_invisible(normalize_text(text))
+        text = remove_invisible(decode_text(content, path))
         if text.count("\n") > max_rows + _MAX_NON_DATA_ROWS:
             raise InputError(f"{path} has more than the limit of {max_rows:,} rows.")
         rows = read_delimited_rows(text, path, expected_names, header_optional)
@@ -151,7 +148,7 @@ def read_table(
     hidden_columns = [
         name or f"column {number}" for number, name in enumerate(names, 1) if number in hidden_column_numbers
     ]
-    return Table(str(path), frame, is_workbook, hidden_columns=hidden_columns, encoding=encoding)
+    return Table(str(path), frame, is_workbook, hidden_columns=hidden_columns)
 
 
 def _drop_repeated_headers(names: list[str], body: list[Row], path: Path) -> list[Row]:

@@ -1,32 +1,34 @@
 """Read a user's file and decode it."""
 
 import hashlib
-import json
 import logging
 import unicodedata
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 
+from scm import limits
 from scm.errors import InputError, format_suggestion
 
 log = logging.getLogger(__name__)
 
-LEGACY_ENCODING = "cp1252"
-# With further Latin code pages as candidates, chardet rejects a fifth of Windows-1252 stimulus lists.
-_CANDIDATE_ENCODINGS = (LEGACY_ENCODING, "mac-roman", "cp1251", "cp1253", "cp1255", "cp1256")
+# Windows-1252 is the only legacy encoding: a short word list has too few accents to tell it from another.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _INVISIBLE = r"[\p{Format}\p{Default_Ignorable_Code_Point}\N{BRAILLE PATTERN BLANK}]"
 
 
 def require_file(path: Path) -> None:
+    """Raise InputError unless `path` is a file, suggesting a similar name from its directory."""
     if path.is_dir():
         raise InputError(f"{path} is a directory, where a file is needed.")
     if not path.exists():
         sibling_names = sorted(other.name for other in path.parent.glob("*")) if path.parent.is_dir() else []
         hint = format_suggestion(path.name, sibling_names)
-        raise InputError(f"{path}: no such file. {hint if hint.endswith('?') else ''}".strip())
+        has_close_match = hint.endswith("?")
+        raise InputError(f"{path}: no such file. {hint}" if has_close_match else f"{path}: no such file.")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """Return the content of `path`. Raise InputError if it is unreadable or larger than `limit` bytes."""
     require_file(path)
     try:
         if path.stat().st_size > limit:
@@ -37,34 +39,44 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode_text(content: bytes, source: object) -> str:
-    """Decode `content` to NFC-normalized text with `\\n` line endings."""
-    return normalize_text(detect_and_decode(content, source, is_prose=False)[0])
+    """Decode `content` to NFC-normalized text with LF line endings. `source` names the file in messages."""
+    try:
+        text = content.decode(detect_encoding(content, source))
+    except UnicodeError:
+        raise _create_encoding_error(source) from None
+    if "\0" in text:
+        raise _create_encoding_error(source)
+    return normalize_text(text)
 
 
-def detect_and_decode(content: bytes, source: object, is_prose: bool = True) -> tuple[str, str]:
-    """Return the decoded text and its encoding: Unicode, Windows-1252, or Mac Roman if `is_prose`.
-
-    On word lists, chardet can misclassify Windows-1252 as Mac Roman, so that result requires `is_prose`.
-    """
-    with suppress(UnicodeError):
-        encoding: str = json.detect_encoding(content)  # distinguishes UTF-8, UTF-16 and UTF-32 in any text
-        if "\0" not in (text := content.decode(encoding)):
-            return text, encoding
+def detect_encoding(
+    content: bytes, source: object, encodings: Sequence[str] = ENCODINGS, sample_size: int = limits.TABLE_BYTES
+) -> str:
+    """Return which of `encodings` the first `sample_size` bytes of `content` are in, with a note if not Unicode."""
     import chardet
 
-    # chardet's models assume lowercase text, and targets are usually uppercase.
-    sample = content if is_prose else content.decode("latin-1").lower().encode("latin-1")
-    encoding = chardet.detect(sample, include_encodings=_CANDIDATE_ENCODINGS, compat_names=False)["encoding"] or ""
-    if encoding not in _CANDIDATE_ENCODINGS[: 1 + is_prose] or b"\0" in content:
-        raise InputError(
-            f"{source} is not a text file in Unicode or Windows-1252, so its letters could be misread. "
-            "Save it as UTF-8 (in Excel, as CSV UTF-8 or xlsx)."
+    detection = chardet.detect(content, include_encodings=encodings, max_bytes=sample_size, compat_names=False)
+    encoding = detection["encoding"]
+    if encoding is None:
+        raise _create_encoding_error(source)
+    if not encoding.startswith(("ascii", "utf")):
+        log.warning(
+            "%s is not Unicode, and was read as %s. If its letters come out wrong, save it as UTF-8.",
+            source,
+            encoding.replace("cp", "windows-"),
         )
-    log.warning("%s is not Unicode, and was read as %s.", source, encoding.replace("cp", "windows-"))
-    return content.decode(encoding, errors="replace"), encoding
+    return encoding
+
+
+def _create_encoding_error(source: object) -> InputError:
+    return InputError(
+        f"{source} is not a text file in Unicode or Windows-1252, so its letters could be misread. "
+        "Save it as UTF-8 (in Excel, as CSV UTF-8 or xlsx)."
+    )
 
 
 def normalize_text(text: str) -> str:
+    """Return `text` in NFC, with LF line endings and without byte-order marks."""
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)
 
@@ -79,5 +91,6 @@ def remove_invisible(text: str) -> str:
 
 
 def compute_sha256(path: Path) -> str:
+    """Return the hexadecimal SHA-256 digest of the file `path`."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

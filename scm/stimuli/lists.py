@@ -12,7 +12,7 @@ from scm.columns.conditions import find_condition_column
 from scm.columns.roles import is_role_header
 from scm.columns.selection import ABSENT, Roles
 from scm.columns.stimuli import check_target_column, find_prime_column
-from scm.columns.strings import check_rows, read_labels, read_primes, read_targets
+from scm.columns.strings import check_rows, read_labels, read_primes, read_strings
 from scm.errors import InputError, format_list
 from scm.io.numbers import is_numeric_text
 from scm.io.tables import Table
@@ -46,7 +46,7 @@ def read_stimuli(
     `is_drawn` marks the output of `draw_stimuli`, whose columns after `target` and `group` are all primes.
     """
     target_column = _find_target_column(table, roles)
-    targets = read_targets(table, target_column, lexicon)
+    targets = read_strings(table, target_column, lexicon)
     check_rows(table, target_column, targets != "", "has no target")
     is_text = [allow_numbers or string.isalpha() or not is_numeric_text(string) for string in targets.tolist()]
     check_rows(table, target_column, is_text, "is a number, not a letter string")

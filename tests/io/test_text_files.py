@@ -1,15 +1,19 @@
 """Text that would be misread without an error: encodings, invisible characters, quotation marks and YAML comments."""
 
+import random
+import re
 import sys
 import unicodedata
+from itertools import product
 
 import pandas as pd
 import pytest
+import wordfreq
 
 from scm.errors import InputError
-from scm.experiment.design import load_design
 from scm.io.specs import read_yaml
 from scm.io.tables import read_table
+from scm.io.text import decode_text
 
 WESTERN_LISTS = [
     ["fenêtre", "hôpital", "cœur"],
@@ -28,31 +32,29 @@ def test_unicode_and_windows_1252_are_read(write, words, encoding):
     assert read_table(path, ["target"]).frame["target"].tolist() == words
 
 
-@pytest.mark.parametrize(
-    ("words", "encoding"),
-    [
-        *((words, "mac_roman") for words in WESTERN_LISTS),
-        (["étoile", "bébé"], "cp850"),
-        (["żółty", "ręka"], "cp1250"),
-        (["ışık", "ağaç"], "cp1254"),
-        (["книга", "окно"], "cp1251"),
-        (["θάλασσα", "βιβλίο"], "cp1253"),
-    ],
-)
-def test_other_encodings_are_rejected(write, words, encoding):
+@pytest.mark.parametrize("language", ["en", "de", "nl", "fr", "es", "it", "pt"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_short_synthetic_lists_are_decoded(language, encoding):
+    words = [word for word in wordfreq.top_n_list(language, 20_000) if re.fullmatch("[a-zß-öø-üœ]{3,}", word)]
+    accented_words = [word for word in words if not word.isascii()]
+    rng = random.Random(1)
+    for word_count, convert_case, ending in product([1, 2, 5, 20] * 5, [str.lower, str.upper], ["", "\n"]):
+        text = convert_case("\n".join([*rng.sample(words, word_count - 1), rng.choice(accented_words)])) + ending
+        assert decode_text(text.encode(encoding), "list") == text
+
+
+def test_accent_at_the_end_of_a_long_file_decides_the_encoding(caplog):
+    text = "word\n" * 100_000 + "café\n"
+    assert decode_text(text.encode(), "list") == text
+    assert not caplog.text
+    assert decode_text(text.encode("cp1252"), "list") == text
+    assert "read as windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize("content", [bytes(range(256)), b"target\ncaf\xe9\x81s\n", b"target\n" * 100 + b"\0"])
+def test_undecodable_content_is_rejected(content):
     with pytest.raises(InputError, match="as UTF-8"):
-        load_design({"stimuli": write("t.csv", "\n".join(["target", *words]).encode(encoding))})
-
-
-@pytest.mark.parametrize(("word", "vocabulary"), [("DRAGÓN", "spanish"), ("CITTÀ", "italian"), ("DÉSIR", "french")])
-def test_uppercase_list_is_read_in_cp1252_and_rejected_in_mac_roman(write, word, vocabulary):
-    def load_target(encoding):
-        stimuli = write("t.csv", f"target\n{word}".encode(encoding))
-        return load_design({"stimuli": stimuli, "vocabulary": vocabulary}).trials["target"][0]
-
-    assert load_target("cp1252") == word.lower()
-    with pytest.raises(InputError, match="as UTF-8"):
-        load_target("mac_roman")
+        decode_text(content, "list")
 
 
 def test_format_characters_are_removed(write):
