@@ -11,7 +11,7 @@ import pytest
 from scm.analysis.correlate import limits
 from scm.analysis.correlate.settings import Settings
 from scm.analysis.correlate.synthetic import generate_model_grid
-from scm.cli.correlate import command
+from scm.cli.correlate import run_correlate_command
 
 FAST_OPTIONS = ("--permutations", 600, "--bootstraps", 600)
 NO_REPORT_OPTIONS = (*FAST_OPTIONS, "--no-report")
@@ -105,6 +105,8 @@ def test_output_directory_with_inputs_is_rejected(cli, input_paths, write):
 
 def test_the_manual_has_every_option_and_limit(root):
     manual = "".join((root / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("correlate", "data"))
-    assert Settings.model_fields.keys() < {option.name for option in command.params}
-    assert [o.opts[0] for o in command.params if o.opts[0].startswith("--") and o.opts[0] not in manual] == []
+    assert Settings.model_fields.keys() < {option.name for option in run_correlate_command.params}
+    assert [
+        o.opts[0] for o in run_correlate_command.params if o.opts[0].startswith("--") and o.opts[0] not in manual
+    ] == []
     assert [name for name, value in vars(limits).items() if name.isupper() and f"{value:,}" not in manual] == []
