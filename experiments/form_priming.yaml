@@ -1,4 +1,4 @@
-# The 28 prime types of the Form Priming Project (Adelman et al., 2014), in the order of their priming in people.
+# The 28 prime types of the Form Priming Project (Adelman et al., 2014).
 note: The stimuli and the vocabulary are reconstructed, not those of the Form Priming Project.
 vocabulary: davis2010
 stimuli:

@@ -70,6 +70,11 @@ def list_records(data_directory):
     yield from list_trial_records("angele-training", trials[mask], RT_RANGE, groupings)
     yield from list_trial_records("angele-test", trials[~mask], RT_RANGE, groupings)
 
+    # The corpus's effects of this study average both halves.
+    effects = read_table(data_directory / "priming/corpus/effects.csv").query("study == 'angele2023_exp1'")
+    for name in ("angele-training", "angele-test"):
+        yield f"{name}.effects", Records(effects["condition"], effects["effect"])
+
 
 if __name__ == "__main__":
     fingerprints = {key: records.build_fingerprint() for key, records in list_records(Path(sys.argv[1]))}

@@ -1,49 +1,49 @@
-"""The built-in data sets, by name."""
+"""The built-in data sets, which are the collections in experiments/datasets."""
 
 import hashlib
-from collections.abc import Callable
+from pathlib import Path
 
 import pandas as pd
 
 from scm.datasets.base import Provenance, build_row_outcomes
 from scm.datasets.conditions import ConditionDataset
-from scm.datasets.form_priming import load_form_priming_design
-from scm.datasets.table4 import Simulations
-from scm.experiment.design import Design
+from scm.datasets.published import load_published_results
+from scm.datasets.records import read_collection_record
+from scm.datasets.study_files import StudyFiles
 from scm.io.csv_text import format_csv
 from scm.lexicon.vocabulary import VocabularySpec
 from scm.models.tasks import Task
 
-_GENERATED_STIMULI_NOTE = "The stimuli are generated to the published criteria, and differ from the original stimuli."
 
+def load_builtin_dataset(path: Path, vocabulary: VocabularySpec | None) -> ConditionDataset:
+    """Load the built-in collection at `path` as one data set. Without `vocabulary`, each model uses its own.
 
-def load_table4(vocabulary: VocabularySpec | None) -> ConditionDataset:
-    simulations = Simulations()
-    rows = simulations.rows[["simulation", "group", "condition"]].assign(effect=simulations.rows["human"] * 1.0)
-    citation = "Davis (2010), Psychological Review, 117, 713-758, Table 4"
-    return _build_dataset("table4", citation, rows, rows["simulation"], simulations.designs, vocabulary)
+    The studies of one fold form a `simulation`, and share their experiment.
+    """
+    collection = read_collection_record(path)
+    designs = {}
+    tables = []
+    for record in collection.studies:
+        study = load_published_results(StudyFiles(record))
+        designs[record.fold] = study.designs[""]
+        tables.append(study.rows.assign(simulation=record.fold))
+    rows = pd.concat(tables, ignore_index=True).fillna({"group": ""})
+    has_simulations = len(designs) > 1
+    labels = ["simulation", "group", "condition"] if has_simulations else ["condition"]
+    rows = rows.filter([*labels, "effect", "rank", "lexicality"])
+    clusters = rows[labels[0]]
 
-
-def load_form_priming(vocabulary: VocabularySpec | None) -> ConditionDataset:
-    design = load_form_priming_design()
-    rows = pd.DataFrame({"condition": list(design.spec.primes), "rank": range(1, len(design.spec.primes) + 1)})
-    citation = "Adelman et al. (2014), Behavior Research Methods, 46, 1052-1067: 28 prime types, ranked"
-    return _build_dataset("form-priming", citation, rows, rows["condition"], {"": design}, vocabulary)
-
-
-def _build_dataset(
-    name: str,
-    citation: str,
-    rows: pd.DataFrame,
-    clusters: pd.Series,
-    designs: dict[str, Design],
-    vocabulary: VocabularySpec | None,
-) -> ConditionDataset:
-    checksum, rows = hashlib.sha256(format_csv(rows)).hexdigest(), rows.assign(lexicality="word")
+    specs = [record.spec for record in collection.studies]
+    provenance = Provenance(
+        name=collection.name,
+        citation=collection.citation or collection.name,
+        sha256=hashlib.sha256(format_csv(rows.drop(columns="lexicality"))).hexdigest(),
+        identifier=collection.name,
+        notes=list(dict.fromkeys(spec.note for spec in specs if spec.note)),
+        known_data=frozenset(name for spec in specs for name in spec.contains),
+    )
     return ConditionDataset(
-        provenance=Provenance(
-            name, citation, checksum, identifier=name, notes=[_GENERATED_STIMULI_NOTE], known_data=frozenset({name})
-        ),
+        provenance=provenance,
         rows=rows,
         clusters=clusters,
         outcomes=build_row_outcomes("priming", rows, clusters),
@@ -52,9 +52,3 @@ def _build_dataset(
         task=Task(),
         designs=designs,
     )
-
-
-BUILTIN_DATASETS: dict[str, Callable[[VocabularySpec | None], ConditionDataset]] = {
-    "table4": load_table4,
-    "form-priming": load_form_priming,
-}

@@ -40,7 +40,7 @@ class Records:
         return np.packbits(bits)
 
     def matches_fingerprint(self, fingerprint: np.ndarray) -> bool:
-        """Whether more records are in `fingerprint` than an independent study of the same stimuli would have.
+        """Return whether more records are in `fingerprint` than an independent study of the same stimuli would have.
 
         The chance rate is measured with decoys: the same stimuli, with values a few ms away.
         """
@@ -80,6 +80,6 @@ def _load_fingerprints() -> dict[str, np.ndarray]:
 
 
 def _hash_stimulus(stimulus: str) -> int:
-    """Only letters and digits count, so that accents, apostrophes and separators may be written in any way."""
+    """Hash only the letters and digits, so that accents, apostrophes and separators may be written in any way."""
     characters = filter(str.isalnum, unicodedata.normalize("NFKD", stimulus.casefold()))
     return int.from_bytes(blake2b("".join(characters).encode(), digest_size=8).digest())

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from scm.datasets.records import BUILTIN_DIRECTORY
 from scm.errors import InputError
 from scm.experiment.design import Design, draw_list, load_design
 from scm.experiment.simulation import simulate_trials
@@ -20,15 +21,16 @@ BUNDLED_SEED = 1  # the seed of the lists in stimuli/
 
 
 def load_published_effects() -> pd.DataFrame:
-    """Tables 4 and 5, with the condition and group that give each row in the experiment files.
+    """Load Tables 4 and 5, with the condition and group that give each row in the experiment files.
 
     The IA model's row 41 is not legible in the paper, and its rows 43 to 45 are inferred from the printed r.
     """
     dtypes = {"simulation": str, "group": str}
-    return pd.read_csv(Path(__file__).with_name("published_effects.csv"), dtype=dtypes).fillna({"group": ""})
+    return pd.read_csv(BUILTIN_DIRECTORY / "table4.csv", dtype=dtypes).fillna({"group": ""})
 
 
 def resolve_simulation_names(requested: Iterable[object]) -> list[str]:
+    """Return the `requested` simulations by their names in SIMULATIONS, in the paper's order."""
     names = {str(name).upper().lstrip("0") for name in requested}
     if unknown := names.difference(SIMULATIONS):
         raise InputError(f"There is no simulation '{min(unknown) or 0}'. Choose from 1 to 20, or 3A.")
@@ -36,8 +38,9 @@ def resolve_simulation_names(requested: Iterable[object]) -> list[str]:
 
 
 def load_simulation(name: str, seed: int = BUNDLED_SEED) -> Design:
-    """For a `seed` other than BUNDLED_SEED, the list is redrawn from its YAML recipe in stimuli/."""
-    path = get_bundled_path(f"experiments/simulation{name.zfill(2 + name.endswith('A')).lower()}.yaml")
+    """Load a simulation's experiment. For a `seed` other than BUNDLED_SEED, its list is redrawn from its recipe."""
+    width = 3 if name.endswith("A") else 2
+    path = get_bundled_path(f"experiments/simulation{name.zfill(width).lower()}.yaml")
     if seed == BUNDLED_SEED:
         return load_design(path)
     return load_design(path, stimuli=_draw_stimuli(Path(read_yaml(path)["stimuli"]).stem, seed), seed=seed)
@@ -57,7 +60,7 @@ class Simulations:
         self.rows = published[published["simulation"].isin(self.designs)].reset_index(drop=True)
 
     def simulate_priming(self, model: Model, jobs: int | None = 1, label: str | None = None) -> pd.DataFrame:
-        """Every effect of every simulation, with or without a row in the paper."""
+        """Simulate every effect of every simulation, with or without a row in the paper."""
 
         def simulate_design(design: Design) -> pd.DataFrame:
             return design.analysis.compute_priming(simulate_trials(design, model))
@@ -69,8 +72,10 @@ class Simulations:
         return table.drop(columns=["lexicality", "soa", "items"]).reset_index(drop=True)
 
     def align_with_rows(self, priming: pd.DataFrame) -> pd.DataFrame:
+        """Select the row of `simulate_priming`'s table for each of `rows`."""
         keys = ["simulation", "condition", "group"]
         return self.rows[keys].merge(priming, on=keys, how="left")
 
     def predict_effects(self, model: Model, jobs: int | None = 1, label: str | None = None) -> np.ndarray:
+        """Return `model`'s effect for each of `rows`."""
         return self.align_with_rows(self.simulate_priming(model, jobs, label))["effect"].to_numpy()

@@ -43,6 +43,7 @@ def _parse_sandwich(value: Any) -> Any:
 Name = Annotated[str, AfterValidator(_check_directory_name)]
 Model = Annotated[str, AfterValidator(normalize_model_name)]
 Cycles = Annotated[int, Field(ge=0, le=limits.PRIME_CYCLES)]
+SandwichCycles = Annotated[Cycles, BeforeValidator(_parse_sandwich)]
 
 
 class ExperimentSpec(ListSpec):
@@ -50,7 +51,7 @@ class ExperimentSpec(ListSpec):
     note: str | None = None  # repeated in every output
     stimuli: Any  # a list of tables (paths or DataFrames), of rows, or of SelectionSpec
     soa: OneOrMore[Cycles] | str | None = None
-    sandwich: Annotated[Cycles, BeforeValidator(_parse_sandwich)] = 0
+    sandwich: SandwichCycles = 0
     mask: Cycles = 0
     blank: Cycles = 0
     vocabulary: VocabularySpec = Field(default_factory=VocabularySpec)
