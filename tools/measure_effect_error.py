@@ -26,7 +26,9 @@ def predict_corpus_effects(data_directory, model_name):
     os.environ["SCM_REFERENCE_DATA"] = str(Path(data_directory).resolve())  # CORPUS_PATH locates its files by this
     corpus = load_collection(CORPUS_PATH)
     models = {
-        study: create_model(model_name, Context(load_lexicon(study.get_vocabulary(get_model_class(model_name)))))
+        study: create_model(
+            model_name, Context(load_lexicon(study.dataset.get_vocabulary(get_model_class(model_name))))
+        )
         for study in corpus.studies
     }
     predictor = StudyPredictor(models, jobs=None)

@@ -44,8 +44,8 @@ def run_compare_command(
 ) -> None:
     """Score models against the human data in OBSERVED, on the same items and folds.
 
-    OBSERVED is a file or directory of trials, item means, condition means, effects or ranks; or a built-in data set,
-    table4 or form-priming.
+    OBSERVED is a file or directory of trials, item means, condition means, effects or ranks; a YAML file that
+    lists several studies; or a built-in data set, table4 or form-priming.
     """
     from scm.analysis.compare.comparison import COMMAND, FILES, plan_comparison
     from scm.errors import InputError
@@ -54,7 +54,7 @@ def run_compare_command(
     from scm.report.reading import print_reading
 
     plan = plan_comparison(observed, select_specified_options(settings))
-    out = out or options.reserve_output_directory(f"compare-{plan.datasets[0].provenance.name}", *observed)
+    out = out or options.reserve_output_directory(f"compare-{plan.provenances[0].name}", *observed)
     if out.resolve() in (Path(source).resolve() for source in observed if Path(source).is_dir()) and plan.inputs:
         raise InputError(f"{out} is an input, where results would be taken for data. Choose another --out.")
     check_destination(out, COMMAND, [*FILES, "report.html"], plan.inputs)

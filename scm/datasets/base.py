@@ -77,6 +77,10 @@ class Dataset:
         """Predict rt, accuracy or effect, and count `failures`, for the rows in `mask`. Preserves the index."""
         raise NotImplementedError
 
+    def get_vocabulary(self, model_class: type[Model]) -> VocabularySpec:
+        """Return the vocabulary on which `model_class` simulates these data."""
+        return self.vocabulary or VocabularySpec.parse(model_class.published_vocabulary or {}, "vocabulary")
+
     def list_stimuli(self) -> list[tuple[pd.DataFrame, Task]]:
         """List the trials that a model runs for this data set, each table with its task."""
         return [(self.rows, self.task)]

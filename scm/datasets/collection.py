@@ -16,8 +16,6 @@ from scm.datasets.records import StudyRecord, read_collection_record
 from scm.datasets.study_files import StudyFiles
 from scm.errors import InputError
 from scm.io.text import compute_sha256
-from scm.lexicon.vocabulary import VocabularySpec
-from scm.models.base import Model
 from scm.models.tasks import Task
 from scm.remedies import use_syntax
 from scm.stats.cross_validation import assign_folds
@@ -45,10 +43,6 @@ class Study:
     outcome: Outcome
     effects: pd.DataFrame
     positions: np.ndarray
-
-    def get_vocabulary(self, model_class: type[Model]) -> VocabularySpec:
-        """Return the vocabulary on which `model_class` simulates this study."""
-        return self.dataset.vocabulary or VocabularySpec.parse(model_class.published_vocabulary or {}, "vocabulary")
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +163,7 @@ def _load_observations(files: StudyFiles) -> Dataset:
         raise InputError("`soa` takes one value, unless the study has `stimuli` or `experiment`.")
     settings |= {"vocabulary": files.get_vocabulary(), "control": spec.control, "soa": spec.soa and spec.soa[0]}
     task = Task(**spec.model_dump(include=set(_DISPLAY_KEYS), exclude_none=True))
-    dataset = read_dataset(files.data_path, DatasetSpec.parse(settings, "its keys"), task=task)
+    dataset = read_dataset(files.data_path, DatasetSpec.parse(settings, "its keys"), None, task.mask + task.blank)
     if isinstance(dataset, ConditionDataset) and task != Task():
         raise InputError("`mask`, `blank` and `sandwich` need `stimuli` or `experiment`, as the data have no targets.")
     if spec.task and spec.task != dataset.task.name:
@@ -177,7 +171,7 @@ def _load_observations(files: StudyFiles) -> Dataset:
     for trials, _ in dataset.list_stimuli():
         if (task.get_prime_durations(trials)[trials["prime"] != ""] <= 0).any():
             raise InputError("`mask` and `blank` leave no time for the prime. `soa` includes all three durations.")
-    return dataset
+    return replace(dataset, task=replace(task, name=dataset.task.name))
 
 
 def _create_study(record: StudyRecord, dataset: Dataset) -> Study | None:
@@ -196,7 +190,10 @@ def _create_study(record: StudyRecord, dataset: Dataset) -> Study | None:
         effects["se"] = effects["se"].fillna(record.spec.se)
     effects["se"] = effects["se"].where(effects["se"] > 0)
     margins = _NORMAL_95_PERCENT_LIMIT * effects["se"]
-    for column, limits in (("observed_low", effects["observed"] - margins), ("observed_high", effects["observed"] + margins)):
+    for column, limits in (
+        ("observed_low", effects["observed"] - margins),
+        ("observed_high", effects["observed"] + margins),
+    ):
         effects[column] = effects[column].fillna(limits) if column in effects else limits
 
     if isinstance(dataset, ConditionDataset) and "effect" in dataset.rows:

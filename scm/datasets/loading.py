@@ -12,12 +12,13 @@ from pydantic import Field
 from scm import limits
 from scm.datasets.aggregation import aggregate_observations
 from scm.datasets.base import Dataset, Provenance, join_labels
-from scm.datasets.builtin import BUILTIN_DATASETS
+from scm.datasets.builtin import load_builtin_dataset
 from scm.datasets.conditions import ConditionDataset, check_cells
 from scm.datasets.control_selection import select_controls, select_experiment_controls
 from scm.datasets.fingerprints import Records, identify_known_data
 from scm.datasets.items import ItemDataset, PairDataset
 from scm.datasets.outcomes import build_outcomes
+from scm.datasets.records import find_builtin_path, is_collection_path, list_builtin_names
 from scm.datasets.stimulus_completion import complete_control_primes, complete_stimuli, copy_stimuli
 from scm.datasets.stimulus_generation import generate_design
 from scm.datasets.vocabulary_selection import select_vocabulary
@@ -67,23 +68,27 @@ def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[s
     """
     if not isinstance(source, Source):
         raise InputError(f"Observed data should be a path or a DataFrame, not a {type(source).__name__}.")
-    builtin_name = source.lower().replace("_", "-") if isinstance(source, str) else None
-    if builtin_name in BUILTIN_DATASETS:
-        dataset: Dataset = BUILTIN_DATASETS[builtin_name](spec.vocabulary)
+    if isinstance(source, str) and (builtin_path := find_builtin_path(source)):
+        dataset: Dataset = load_builtin_dataset(builtin_path, spec.vocabulary)
+    elif is_collection_path(source):
+        raise InputError(f"{source} is a collection of studies, which only `compare` reads. Give one study's data.")
     elif isinstance(source, str) and not (Path(source).suffix or Path(source).exists()):
-        suggestion = format_suggestion(source, BUILTIN_DATASETS)
+        suggestion = format_suggestion(source, list_builtin_names())
         raise InputError(f"'{source}' is neither a file, a directory nor a built-in data set. {suggestion}")
     else:
-        dataset = _read_dataset(Path(source) if isinstance(source, str) else source, spec)
+        design = load_design(spec.experiment) if spec.experiment else None
+        dataset = read_dataset(Path(source) if isinstance(source, str) else source, spec, design)
     name = dataset.provenance.name
     candidates = [name, *(f"{name}_{number}" for number in range(2, len(existing_names) + 2))]
     unique_name = next(candidate for candidate in candidates if candidate not in existing_names)
     return replace(dataset, provenance=dataset.provenance._replace(name=unique_name))
 
 
-def _read_dataset(source: Path | pd.DataFrame, spec: DatasetSpec) -> Dataset:
-    design = load_design(spec.experiment) if spec.experiment else None
-    observations = read_observations(source, spec, _create_context(spec, design))
+def read_dataset(
+    source: Path | pd.DataFrame, spec: DatasetSpec, design: Design | None = None, prime_target_interval: int = 0
+) -> Dataset:
+    """Read and clean a user's data. Without a `design`, `prime_target_interval` is their mask and blank in ms."""
+    observations = read_observations(source, spec, _create_context(spec, design, prime_target_interval))
     if isinstance(source, Path):
         name, origin = source.resolve().stem, source.resolve().name
         digests = [compute_sha256(path) for path in observations.inputs]
@@ -111,7 +116,7 @@ def _identify_observations(observations: Observations) -> frozenset[str]:
     return identify_known_data(Records(rows[stimulus_columns[0]], rows[observations.measure]))
 
 
-def _create_context(spec: DatasetSpec, design: Design | None) -> StudyContext:
+def _create_context(spec: DatasetSpec, design: Design | None, prime_target_interval: int) -> StudyContext:
     control_names = [*spec.control, *spec.control.values()] if isinstance(spec.control, dict) else [spec.control or ""]
     context = StudyContext(
         lexicon=load_lexicon(spec.vocabulary) if spec.vocabulary else None,
@@ -119,6 +124,7 @@ def _create_context(spec: DatasetSpec, design: Design | None) -> StudyContext:
         control_names=[name for name in control_names if name],
         soas=[spec.soa] if spec.soa else [],
         prefer_effects=True,
+        prime_target_interval=prime_target_interval,
     )
     if design is None:
         return context

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -59,8 +58,6 @@ def load_published_results(files: StudyFiles) -> ConditionDataset:
     if "soa" in rows and record.spec.soa and is_prime_duration(rows["soa"], record.spec):
         rows["soa"] = record.spec.soa[0]
     design = _load_study_design(files, rows, notes)
-    if "control" in rows:
-        rows["control"] = rows["control"].mask(rows["control"] == "", rows["condition"].map(design.controls).fillna(""))
     if design.task.has_reference and "trial_type" not in rows:
         notes.append("Without a column trial_type, the effects are taken to be those of Same trials.")
         rows["trial_type"] = "same"
@@ -128,7 +125,7 @@ def _read_contrasts(files: StudyFiles, table: Table, contrast_columns: list[str]
     """Read the rows of each control and trial type apart, because the reader rejects a repeated condition."""
     options = files.options
     reader_columns = {role: column for role, column in options.columns.items() if role not in _HEADERS}
-    contrasts = table.frame[contrast_columns].drop_duplicates().to_dict("records") or [{}]
+    contrasts = table.frame[contrast_columns].drop_duplicates().to_dict("records") if contrast_columns else [{}]
     for contrast in contrasts:
         keep = options.keep | {column: [cell] for column, cell in contrast.items()}
         contrast_options = options.model_copy(update={"columns": reader_columns, "keep": keep})
@@ -147,6 +144,7 @@ def _load_study_design(files: StudyFiles, rows: pd.DataFrame, notes: list[str]) 
     """Load the study's experiment, with the controls, SOAs and groups of `rows` where the record gives none."""
     inferred_keys: dict[str, object] = {}
     if "control" in rows:
+        rows["control"] = rows["control"].mask(rows["control"].str.casefold() == rows["condition"].str.casefold(), "")
         contrasts = rows[rows["control"] != ""]
         inferred_keys["control"] = dict(zip(contrasts["condition"], contrasts["control"], strict=True)) or None
     if not files.has_experiment:
@@ -180,5 +178,5 @@ def _generate_study_design(files: StudyFiles, rows: pd.DataFrame, controls: obje
     design = generate_design(conditions, settings, str(files.data_path), notes)
     if timing := spec.model_dump(include={"mask", "blank", "sandwich"}, exclude_none=True):
         keys = {name: getattr(design.spec, name) for name in design.spec.model_fields_set}
-        return replace(load_design(keys | timing), name=design.name)
+        return load_design(keys | timing)
     return design

@@ -117,7 +117,7 @@ def _describe_prediction(
     changed_names = predictor.find_changed_parameters(fitted).keys()
     is_fitted = fitted is not predictor.model
     is_calibration = bool(changed_names) and changed_names <= model.calibration_parameters
-    vocabulary = study.get_vocabulary(type(model)).to_record()["source"]
+    vocabulary = study.dataset.get_vocabulary(type(model)).to_record()["source"]
     no_values = pd.DataFrame()
     prediction = CrossValidation(model, no_values, no_values, is_fitted, is_fitted and not is_calibration, vocabulary)
     exposure = describe_exposure(prediction, study.dataset.provenance.known_data, folds, folds if is_scaled else None)

@@ -18,7 +18,7 @@ STUDY_LEVEL = "study"
 ALL_STUDIES = "all"  # the value of `study` for the score of the whole collection
 COLLECTION_COLUMNS = {  # the columns that only a collection's tables have
     "scores": ("study", "weighted_rmse", "weighted_r", "noise_floor", "weighted_noise_floor", "n_studies", "n_se"),
-    "predictions": ("study", "se", "predicted_weighted"),
+    "predictions": ("study", "se", "observed_low", "observed_high", "predicted_weighted"),
     "tests": ("study",),
     "effects": ("study", "se"),
     "omissions": ("study",),
@@ -34,7 +34,7 @@ class PooledScorer:
     """
 
     def __init__(self, collection: Collection, fold_count: int | None, seed: int) -> None:
-        self._collection = collection
+        self.collection = collection
         self._seed = seed
         self._folds = collection.assign_folds(fold_count, seed)
         self._predictions: list[pd.DataFrame] = []
@@ -46,15 +46,17 @@ class PooledScorer:
 
     def add_model(self, predictor: StudyPredictor) -> None:
         """Predict each study that `predictor` covers, from a fit to the others."""
-        table = predict_held_out_studies(self._collection, predictor, self._folds)
+        table = predict_held_out_studies(self.collection, predictor, self._folds)
         for lexicality in table["lexicality"][table["raw"].isna()].unique():
-            self.add_omission(predictor.model.name, f"no prediction for these {lexicality}s", {"lexicality": lexicality})
+            self.add_omission(
+                predictor.model.name, f"no prediction for these {lexicality}s", {"lexicality": lexicality}
+            )
         self._predictions.append(table.dropna(subset="raw"))
 
     def score_models(self) -> None:
         """Score the added models and the baseline, words and nonwords apart."""
-        effects = self._collection.effects
-        baseline = predict_training_mean(self._collection, self._folds).dropna(subset="predicted")
+        effects = self.collection.effects
+        baseline = predict_training_mean(self.collection, self._folds).dropna(subset="predicted")
         predictions = [*self._predictions, baseline]
         self._append_table("effects", effects, {})
         self._append_table("predictions", pd.concat(predictions), {"level": STUDY_LEVEL})
@@ -71,7 +73,8 @@ class PooledScorer:
         observed = rows["observed"].to_numpy(float)
         # Correlations use unscaled values, because per-fold scales would bias them.
         raw, predicted, predicted_weighted = (
-            np.array([table[column] for table in tables], float) for column in ("raw", "predicted", "predicted_weighted")
+            np.array([table[column] for table in tables], float)
+            for column in ("raw", "predicted", "predicted_weighted")
         )
         agreement = Agreement(observed, raw, predicted, rows["cluster"], self._seed)
         weighted = Agreement(observed, raw, predicted_weighted, rows["cluster"], self._seed, rows["weight"].to_numpy())
@@ -95,7 +98,7 @@ class PooledScorer:
                 self._append_table("tests", tests, keys)
 
     def _append_table(self, name: str, table: pd.DataFrame, keys: dict[str, str]) -> None:
-        self.tables[name].append(table.assign(dataset=self._collection.provenance.name, measure="effect", **keys))
+        self.tables[name].append(table.assign(dataset=self.collection.provenance.name, measure="effect", **keys))
 
 
 def _iterate_subsets(effects: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -116,12 +119,12 @@ def _describe_model(table: pd.DataFrame) -> dict[str, object]:
     studies = table.drop_duplicates("study")
     strictness_order = [exposure.value for exposure in Exposure]
     weakest = studies.loc[studies["exposure"].map(strictness_order.index).idxmax()]
-    reasons = (reason for text in studies[UNTESTED] for reason in text.split("; "))
+    reasons = (reason for text in studies[UNTESTED] for reason in text.split(", "))
     return {
         **weakest[["model", "exposure", "held_out", "fitted"]],
         "failures": int(studies["failures"].sum()),
         "vocabulary": ", ".join(studies["vocabulary"].unique()),
-        UNTESTED: "; ".join(filter(None, dict.fromkeys(reasons))),
+        UNTESTED: ", ".join(filter(None, dict.fromkeys(reasons))),
     }
 
 

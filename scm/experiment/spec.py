@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from scm import limits
 from scm.io.numbers import is_numeric_text
 from scm.io.specs import OneOrMore, to_list
+from scm.io.tables import Table
 from scm.lexicon.vocabulary import VocabularySpec
 from scm.models.registry import normalize_model_name
 from scm.models.tasks import Task, TaskName
@@ -27,7 +28,9 @@ _FILE_NAME = re.compile(r".+\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods)", re.IGNORECAS
 
 def is_table_source(entry: Any) -> bool:
     """Whether an entry of `stimuli` is a table, as opposed to a target."""
-    return isinstance(entry, Path | pd.DataFrame) or (isinstance(entry, str) and bool(_FILE_NAME.fullmatch(entry)))
+    return isinstance(entry, Path | pd.DataFrame | Table) or (
+        isinstance(entry, str) and bool(_FILE_NAME.fullmatch(entry))
+    )
 
 
 def _check_directory_name(name: str) -> str:

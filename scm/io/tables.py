@@ -93,7 +93,7 @@ class Table:
 
 
 def read_table(
-    source: TableSource,
+    source: TableSource | Table,
     expect: Iterable[str] = (),
     *,
     sheet: str | None = None,
@@ -110,6 +110,8 @@ def read_table(
     With `stack_blocks`, side-by-side blocks that repeat the header are read as one table. `sheet_setting` is how
     the user names a sheet, for messages.
     """
+    if isinstance(source, Table):
+        return source
     if isinstance(source, pd.DataFrame):
         return _convert_frame(source)
     path, expected_names = Path(source), set(map(normalize_header, expect))

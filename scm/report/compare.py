@@ -9,6 +9,8 @@ from scm.analysis.compare.comparison import KEYS, Comparison
 from scm.errors import format_list
 from scm.evaluation.exposure import Exposure
 from scm.evaluation.scoring import get_ranking_statistic
+from scm.report import compare_collection
+from scm.report.reading import print_reading
 from scm.report.terminal import print_message, print_table
 
 _MEASURES = {"rt": "times (ms)", "accuracy": "accuracy", "effect": "priming effects (ms)", "rank": "priming ranks"}
@@ -28,6 +30,19 @@ _EXPOSURES = {
 
 
 def print_comparison(comparison: Comparison, output_directory: Path) -> None:
+    """Print the rankings of each collection and data set, with their legends."""
+    for collection in comparison.plan.collections:
+        name = collection.provenance.name
+        print_message(f"{name}: {collection.provenance.citation}.")
+        for line in compare_collection.describe_studies(collection):
+            print_message(line)
+        for study in collection.studies:
+            if study.dataset.cleaning is not None:  # how published effects were read is only in reading.csv
+                print_reading(study.dataset.provenance.reading, f"the data of '{study.record.name}'")
+        for table, title in compare_collection.iterate_tables(comparison, name):
+            print_table(table, title, compare_collection.FORMATS)
+        for line in [*describe_omissions(comparison, name), compare_collection.LEGEND]:
+            print_message(line)
     for dataset in comparison.plan.datasets:
         name = dataset.provenance.name
         print_message(" ".join([f"{name}: {dataset.provenance.citation}.", *dataset.provenance.notes]))
@@ -71,9 +86,11 @@ def select_matching_rows(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFr
 
 
 def tabulate_ranking(comparison: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
+    """Select the displayed columns of one ranking's `scores`, and add each model's test against the best."""
     statistic = get_ranking_statistic(scores["measure"].iloc[0])
     tests = select_matching_rows(comparison.tests, scores)
-    tests, best_model = tests[tests["statistic"] == statistic], scores["model"].iloc[0]
+    tests = tests[tests["statistic"] == statistic]
+    best_model = scores["model"].iloc[0]
     p_values = {
         row.rival if row.model == best_model else row.model: row.p_holm
         for row in tests.itertuples()
@@ -93,8 +110,11 @@ def tabulate_ranking(comparison: Comparison, scores: pd.DataFrame) -> pd.DataFra
 
 
 def get_formats(measure: str) -> dict[str, str]:
-    values = ("rmse", "mean_observed", "mean_predicted", "observed", "predicted", "error")
-    return dict.fromkeys(("r", "tau", "ci_low", "ci_high", "p_vs_best", *values * (measure == "accuracy")), ".3f")
+    """Return the format of each column that is a proportion or a correlation in the tables of `measure`."""
+    columns = ["r", "tau", "ci_low", "ci_high", "p_vs_best"]
+    if measure == "accuracy":
+        columns += ["rmse", "mean_observed", "mean_predicted", "observed", "predicted", "error"]
+    return dict.fromkeys(columns, ".3f")
 
 
 def select_measured_effects(comparison: Comparison, dataset: str) -> pd.DataFrame:
@@ -105,6 +125,7 @@ def select_measured_effects(comparison: Comparison, dataset: str) -> pd.DataFram
 
 
 def describe_omissions(comparison: Comparison, dataset: str) -> list[str]:
+    """List the models that were not scored on `dataset`, with a sentence for each reason."""
     omissions = comparison.omissions[comparison.omissions["dataset"] == dataset]
     return [
         f"{format_list(models.unique(), 30)}: {reason}."

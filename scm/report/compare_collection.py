@@ -80,6 +80,6 @@ def _tabulate_ranking(comparison: Comparison, ranking: pd.DataFrame) -> pd.DataF
 def _tabulate_studies(scores: pd.DataFrame, models: list[str]) -> pd.DataFrame:
     studies = scores.drop_duplicates("study").set_index("study")[["n", "noise_floor"]]
     errors = scores.pivot(index="study", columns="model", values="rmse").filter(models)
-    seen_scores = scores[~scores["held_out"].astype(bool)]
+    seen_scores = scores[~scores["held_out"].astype(bool)].sort_values("model")
     seen_by = seen_scores.groupby("study")["model"].agg(", ".join).rename("seen_by")
     return studies.join(errors, rsuffix="_model").join(seen_by).dropna(axis=1, how="all").reset_index()

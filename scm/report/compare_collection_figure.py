@@ -5,12 +5,31 @@ import math
 import pandas as pd
 from matplotlib.figure import Figure
 
-from scm.report.figures import COLOURS, GREY, MARKERS, render_plot, truncate_label
+from scm.analysis.compare.comparison import Comparison
+from scm.datasets.collection import Collection
+from scm.evaluation.held_out_studies import BASELINE
+from scm.evaluation.pooled import ALL_STUDIES, POOLED_LEVEL
+from scm.report.figures import COLOURS, GREY, MARKERS, Plot, render_plot, truncate_label
 
+_MAX_PANELS = 6
 _PANEL_COLUMNS = 3
 _PANEL_INCHES = 3.0
 _LEGEND_COLUMNS = 4
 _MAX_LEGEND_ENTRIES = 16  # more studies are drawn by included collection
+
+
+def plot_collection(comparison: Comparison, collection: Collection) -> dict[str, Plot]:
+    """Render the figure of each lexicality, with the best of the models that predict all its effects."""
+    name = collection.provenance.name
+    scores = comparison.scores.dropna(subset="rmse")
+    is_pooled = (scores["dataset"] == name) & (scores["level"] == POOLED_LEVEL) & (scores["study"] == ALL_STUDIES)
+    predictions = comparison.predictions[comparison.predictions["dataset"] == name]
+    series = _assign_series(collection.effects)
+    plots = {}
+    for lexicality, ranking in scores[is_pooled & (scores["model"] != BASELINE)].groupby("lexicality", sort=False):
+        rows = predictions[predictions["lexicality"] == lexicality]
+        plots[lexicality] = plot_held_out_effects(rows, ranking.head(_MAX_PANELS), series)
+    return plots
 
 
 @render_plot
@@ -43,7 +62,9 @@ def plot_held_out_effects(predictions: pd.DataFrame, scores: pd.DataFrame, serie
             rows = model_rows[model_rows["study"].map(series) == label]
             colour = COLOURS[index % len(COLOURS)]
             marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
-            axes.vlines(rows["predicted"], rows["observed_low"], rows["observed_high"], colour, linewidth=0.7, alpha=0.5)
+            axes.vlines(
+                rows["predicted"], rows["observed_low"], rows["observed_high"], colour, linewidth=0.7, alpha=0.5
+            )
             (handles[truncate_label(label, 28)],) = axes.plot(
                 rows["predicted"], rows["observed"], marker, color=colour, markersize=3.5
             )
@@ -55,7 +76,7 @@ def plot_held_out_effects(predictions: pd.DataFrame, scores: pd.DataFrame, serie
     return figure
 
 
-def assign_series(effects: pd.DataFrame) -> pd.Series:
+def _assign_series(effects: pd.DataFrame) -> pd.Series:
     """Map each study of a collection's `effects` to its entry in the legend: its fold, or else its part.
 
     The parts with the most folds are merged first, until the legend is short enough.

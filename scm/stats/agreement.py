@@ -16,14 +16,24 @@ _MAX_CLUSTERS = 1000  # more are merged at random, which leaves the bootstrap's 
 
 
 class Agreement:
-    """`ordinal` (models x rows) gives r and tau, and `predicted`, in the unit of `observed`, gives the RMSE."""
+    """`ordinal` (models x rows) gives r and tau, and `predicted`, in the unit of `observed`, gives the RMSE.
+
+    `row_weights` weight the rows in r and the RMSE, but not in tau.
+    """
 
     def __init__(
-        self, observed: np.ndarray, ordinal: np.ndarray, predicted: np.ndarray, clusters: pd.Series, seed: int
+        self,
+        observed: np.ndarray,
+        ordinal: np.ndarray,
+        predicted: np.ndarray,
+        clusters: pd.Series,
+        seed: int,
+        row_weights: np.ndarray | None = None,
     ) -> None:
         from scipy.stats import kendalltau
 
         rng = np.random.default_rng(seed)
+        self._row_weights = np.ones(len(observed)) if row_weights is None else row_weights
         codes, unique_clusters = pd.factorize(clusters, sort=True)
         self._cluster_count = count = min(len(unique_clusters), _MAX_CLUSTERS)
         self._clusters = (rng.permutation(len(unique_clusters)) % count)[codes]
@@ -78,7 +88,8 @@ class Agreement:
         return pd.DataFrame(columns | {"p": p, "p_holm": p_holm})
 
     def _resample_mean(self, values: np.ndarray) -> np.ndarray:
-        return self._weights @ np.bincount(self._clusters, values) / (self._weights @ np.bincount(self._clusters))
+        totals = self._weights @ np.bincount(self._clusters, self._row_weights * values)
+        return totals / (self._weights @ np.bincount(self._clusters, self._row_weights))
 
     def _resample_r(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         if len(x) < 3 or not (np.ptp(x) and np.ptp(y)):

@@ -1,26 +1,30 @@
 """`scm compare` as a Python call."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pydantic import Field
 
+from scm.analysis.compare.collection_scoring import list_pooled_datasets, score_collection
 from scm.analysis.compare.selection import select_models
-from scm.datasets.base import LABELS, Dataset
-from scm.datasets.loading import DatasetSpec, Source, load_dataset
+from scm.analysis.compare.sources import load_sources
+from scm.datasets.base import LABELS, Dataset, Provenance
+from scm.datasets.collection import Collection
+from scm.datasets.loading import DatasetSpec, Source
 from scm.errors import InputError, format_list
 from scm.evaluation.cross_validation import predict_out_of_fold
+from scm.evaluation.pooled import COLLECTION_COLUMNS, PooledScorer
 from scm.evaluation.scoring import Scorer
 from scm.io.results import Content, write_results
 from scm.io.specs import OneOrMore, to_list
-from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
-from scm.models.base import Context
+from scm.lexicon.vocabulary import load_lexicon
+from scm.lexicon.words import Lexicon
+from scm.models.base import Context, Model
 from scm.models.registry import create_model, get_model_class
-from scm.observations.options import ObservationSpec
 
 COMMAND = "compare"
 KEYS = ("dataset", "level", "lexicality", "measure")
@@ -61,7 +65,7 @@ class Comparison:
     @property
     def reading(self) -> pd.DataFrame:
         """How each column and code of the users' files was read; empty for built-in data sets."""
-        provenances = [dataset.provenance for dataset in self.plan.datasets]
+        provenances = self.plan.provenances
         tables = [entry.reading.assign(dataset=entry.name) for entry in provenances if entry.reading is not None]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
@@ -81,10 +85,20 @@ class ComparisonPlan:
 
     spec: CompareSpec
     datasets: list[Dataset]
+    collections: Sequence[Collection] = ()
+    _lexicons: dict[str, Lexicon] = field(default_factory=dict, repr=False)  # so that a file is read once
+
+    @property
+    def provenances(self) -> list[Provenance]:
+        """The provenance of each collection and its studies, and then of each other data set."""
+        provenances = []
+        for collection in self.collections:
+            provenances += [collection.provenance, *(study.dataset.provenance for study in collection.studies)]
+        return [*provenances, *(dataset.provenance for dataset in self.datasets)]
 
     @property
     def inputs(self) -> list[Path]:
-        paths = [path for dataset in self.datasets for path in dataset.provenance.inputs]
+        paths = [path for provenance in self.provenances for path in provenance.inputs]
         vocabulary_path = self.spec.vocabulary.resolve_path(Path()) if self.spec.vocabulary else None
         return list(dict.fromkeys([*paths, *filter(None, [vocabulary_path])]))
 
@@ -93,58 +107,65 @@ class ComparisonPlan:
         return spec.model_dump(mode="json", exclude={"item_table"}) | {
             "vocabulary": spec.vocabulary and spec.vocabulary.to_record(),
             "experiment": spec.experiment and spec.experiment.name,
-            "datasets": [{name: getattr(dataset.provenance, name) for name in fields} for dataset in self.datasets],
+            "datasets": [{name: getattr(entry, name) for name in fields} for entry in self.provenances],
         }
 
     def run(self, jobs: int | None = None) -> Comparison:
-        scorers = [self._score_dataset(dataset, jobs) for dataset in self.datasets]
+        scorers: list[Scorer | PooledScorer] = [self._score_collection(entry, jobs) for entry in self.collections]
+        scorers += [self._score_dataset(dataset, jobs) for dataset in self.datasets]
         tables = {}
         for name, columns in _COLUMNS.items():
+            if self.collections:
+                columns = tuple(dict.fromkeys([*columns, *COLLECTION_COLUMNS[name]]))
             table = pd.concat([part for scorer in scorers for part in scorer.tables[name]] or [pd.DataFrame()])
             table = table.reindex(columns=[column for column in columns if column in table or column not in LABELS])
             tables[name] = table.astype({"soa": "Int64"} if "soa" in table else {}).reset_index(drop=True)
         return Comparison(**tables, plan=self)
 
     def _score_dataset(self, dataset: Dataset, jobs: int | None) -> Scorer:
-        spec, load_cached_lexicon = (
-            self.spec,
-            cache(lambda text: load_lexicon(VocabularySpec.model_validate_json(text))),
-        )
+        spec = self.spec
         scorer = Scorer(dataset, spec.folds, spec.seed)
         names, omitted = select_models(spec.models, dataset)
         for name, reason in omitted.items():
             scorer.add_omission(name, reason)
         predictions = []
         for name in names:
-            model_class = get_model_class(name)
-            vocabulary = dataset.vocabulary or VocabularySpec.parse(model_class.published_vocabulary or {}, name)
-            population = spec.population if "population" in model_class.settings else None
-            model = create_model(name, Context(load_cached_lexicon(vocabulary.model_dump_json()), population))
+            model = self._create_model(name, dataset)
+            vocabulary = dataset.get_vocabulary(type(model))
             predictions.append(
                 predict_out_of_fold(model, dataset, scorer.folds, jobs, vocabulary.to_record()["source"])
             )
         scorer.score_predictions(predictions)
         return scorer
 
+    def _score_collection(self, collection: Collection, jobs: int | None) -> PooledScorer:
+        fold_count = self.spec.folds if "folds" in self.spec.model_fields_set else None
+        scorer = PooledScorer(collection, fold_count, self.spec.seed)
+        return score_collection(scorer, partial(select_models, self.spec.models), self._create_model, jobs)
+
+    def _create_model(self, name: str, dataset: Dataset) -> Model:
+        model_class = get_model_class(name)
+        vocabulary = dataset.get_vocabulary(model_class)
+        vocabulary_key = vocabulary.model_dump_json()
+        if vocabulary_key not in self._lexicons:
+            self._lexicons[vocabulary_key] = load_lexicon(vocabulary)
+        population = self.spec.population if "population" in model_class.settings else None
+        return create_model(name, Context(self._lexicons[vocabulary_key], population))
+
 
 def plan_comparison(observed: Sequence[Source], settings: Mapping[str, Any]) -> ComparisonPlan:
     spec = CompareSpec.parse(settings, COMMAND)
     if not observed:
         raise InputError("Give the observed data: a file, a directory, table4 or form-priming.")
-    datasets: list[Dataset] = []
-    for source in observed:
-        datasets.append(load_dataset(source, spec, {dataset.provenance.name for dataset in datasets}))
-    if all(dataset.provenance.identifier for dataset in datasets):
-        spec.reject_options(
-            [*ObservationSpec.model_fields, "control", "soa", "experiment"], "the data sets are built in"
-        )
-    selections = [select_models(spec.models, dataset) for dataset in datasets]
+    datasets, collections = load_sources(observed, spec)
+    scored_datasets = [*datasets, *(dataset for entry in collections for dataset in list_pooled_datasets(entry))]
+    selections = [select_models(spec.models, dataset) for dataset in scored_datasets]
     if not any(names for names, _ in selections):
         reasons = format_list((f"{name} {reason}" for name, reason in selections[0][1].items()), 3)
-        raise InputError(f"No model can predict {datasets[0].provenance.name}: {reasons}.")
+        raise InputError(f"No model can predict {scored_datasets[0].provenance.name}: {reasons}.")
     if not any("population" in get_model_class(name).settings for names, _ in selections for name in names):
         spec.reject_options(["population"], "none of the models has this setting")
-    return ComparisonPlan(spec, datasets)
+    return ComparisonPlan(spec, datasets, collections)
 
 
 def compare(

@@ -1,0 +1,54 @@
+"""Load the human data that `compare` is given: single data sets, and collections of studies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from scm.datasets.base import Dataset, Provenance
+from scm.datasets.collection import Collection, load_collection
+from scm.datasets.loading import DatasetSpec, Source, load_dataset
+from scm.datasets.records import is_collection_path
+from scm.observations.options import ObservationSpec
+
+_READING_OPTIONS = (*ObservationSpec.model_fields, "control", "soa", "experiment")
+
+
+class LoadedSources(NamedTuple):
+    """The data sets that are scored by themselves, and the collections that have studies to pool."""
+
+    datasets: list[Dataset]
+    collections: list[Collection]
+
+
+def load_sources(sources: Sequence[Source], spec: DatasetSpec) -> LoadedSources:
+    """Load `sources` under distinct names, and reject the options of `spec` that apply to none of them."""
+    datasets: list[Dataset] = []
+    names: set[str] = set()
+    for source in sources:
+        if not is_collection_path(source):
+            datasets.append(load_dataset(source, spec, names))
+            names.add(datasets[-1].provenance.name)
+    collection_paths = [Path(source) for source in sources if is_collection_path(source)]
+    if all(dataset.provenance.identifier for dataset in datasets):
+        reason = "a collection sets it for each study" if collection_paths else "the data sets are built in"
+        spec.reject_options(_READING_OPTIONS if datasets else [*_READING_OPTIONS, "vocabulary"], reason)
+
+    collections = []
+    for collection in map(load_collection, collection_paths):
+        if collection.studies:
+            collections.append(replace(collection, provenance=_reserve_name(collection.provenance, names)))
+        for dataset in collection.unpooled_datasets:
+            datasets.append(replace(dataset, provenance=_reserve_name(dataset.provenance, names)))
+    return LoadedSources(datasets, collections)
+
+
+def _reserve_name(provenance: Provenance, names: set[str]) -> Provenance:
+    """Return `provenance` with a name that is not in `names`, and add that name to them."""
+    name = provenance.name
+    number = 1
+    while name in names:
+        number += 1
+        name = f"{provenance.name}_{number}"
+    names.add(name)
+    return provenance._replace(name=name)
