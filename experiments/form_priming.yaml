@@ -1,6 +1,7 @@
 # The 28 prime types of the Form Priming Project (Adelman et al., 2014).
 note: The stimuli and the vocabulary are reconstructed, not those of the Form Priming Project.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 210
   length: 6

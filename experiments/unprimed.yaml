@@ -1,6 +1,7 @@
 # The unprimed lexical decision benchmarks of Davis (2010).
 note: The stimuli and the vocabulary are reconstructed, not those of Davis (2010).
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   # Frequency and N, after Andrews (1989, 1992), whose words average 2.4 and 444 per million.
   - {group: rare_small_n, count: 24, length: 4, frequency: [1.5, 3.5], neighbours: [1, 5], inflected: false}

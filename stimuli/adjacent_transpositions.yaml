@@ -1,6 +1,7 @@
 # Simulation 6: transpositions, each with the same letters replaced as its control. The paper gives no item count.
 # The band gives the paper's control latency of 108 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 120
   length: 5

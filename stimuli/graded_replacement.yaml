@@ -1,6 +1,7 @@
 # Simulations 4 and 5: one to five inner letters replaced. The paper gives no item count.
 # The band gives the paper's control latency of 102 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 60
   length: 7

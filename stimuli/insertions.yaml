@@ -1,6 +1,7 @@
 # Simulations 14 and 15: letters inserted, foreign or repeated.
 # The band gives the paper's control latency of 107 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 96
   length: 7

@@ -1,6 +1,7 @@
 # Simulation 1: a rare word and a frequent neighbour (axle, able), each a target and the other's prime.
 # The bands give the paper's control latencies of 113 and 101 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   - count: 32
     length: 4

@@ -1,6 +1,7 @@
 # Simulation 8: caniso-CASINO, beside one and two consonants replaced.
 # The band gives the paper's control latency of 106 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 102
   length: 6

@@ -1,6 +1,7 @@
 # Simulation 7: neighbours (axkle-ANKLE) and neighbours once removed (akxle-ANKLE).
 # The band gives the paper's control latency of 107 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 120
   length: 5

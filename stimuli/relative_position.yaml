@@ -1,6 +1,7 @@
 # Simulations 17 and 18: subsets of six-letter words, in and out of order.
 # The band gives the paper's control latency of 103 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 80
   length: 6

@@ -2,6 +2,7 @@
 # at like places in words without a repeat.
 # The band gives the paper's control latency of 106 to 107 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   - count: 64
     length: 7

@@ -1,6 +1,7 @@
 # Simulations 9 to 13: anagrams of eight-letter words.
 # The band gives the paper's control latency of 109 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 96
   length: 8

@@ -1,6 +1,7 @@
 # Simulation 2: rare words with few neighbours, and primes that share one (laby-LAZY) or none (lozy-LAZY).
 # The band gives the paper's control latency of 112 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 20
   length: 4

@@ -1,6 +1,7 @@
 # Simulation 19: drenchil-CHILDREN. The paper gives no item count.
 # The band gives the paper's control latency of 108 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 80
   length: 8

@@ -1,6 +1,7 @@
 # Simulation 20: subsets of seven-letter words. As in the paper (fort-FORTUNE), a prime may be a word.
 # The band gives the paper's control latency of 101 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 60
   length: 7

@@ -1,6 +1,7 @@
 # Simulations 3 and 3A: two of five letters replaced, and the paper's extra prime with one.
 # The band gives the paper's control latency of 104 cycles.
 vocabulary: davis2010
+draw_method: unscreened
 stimuli:
   count: 14
   length: 5

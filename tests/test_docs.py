@@ -18,7 +18,7 @@ from scm.lexicon.vocabulary import VocabularySpec
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.presets import PRESETS
 from scm.stimuli import primes
-from scm.stimuli.selection import SelectionSpec
+from scm.stimuli.criteria import SelectionSpec
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from scm.experiment.priming import CellAnalysis, resolve_controls
 from scm.experiment.spec import TIMING_KEYS, ExperimentSpec, is_table_source
 from scm.experiment.trials import build_trials
 from scm.io.layout import normalize_header
-from scm.io.specs import read_yaml, resolve_spec_path
+from scm.io.specs import read_yaml, resolve_spec_path, to_list
 from scm.io.tables import Table, read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
@@ -164,6 +164,10 @@ def _merge_settings(
     overrides = _make_paths_absolute(ExperimentSpec.normalize_keys(overrides, source), caller_directory)
     if isinstance(settings.get("parameters"), Mapping) and isinstance(overrides.get("parameters"), Mapping):
         overrides["parameters"] = settings["parameters"] | overrides["parameters"]
+    if "stimuli" in overrides:
+        has_criteria = any(isinstance(entry, Mapping) and "count" in entry for entry in to_list(overrides["stimuli"]))
+        if not has_criteria:
+            settings.pop("draw_method", None)  # it applied to the criteria that the override replaces
     return settings | overrides
 
 
@@ -189,7 +193,9 @@ def _read_tables(
     """The stimulus lists, and the paths of those that are files."""
     if not is_table_source(spec.stimuli[0]):
         rows = (
-            draw_stimuli(spec.selection, spec.primes, lexicon, spec.create_prime_maker(lexicon), spec.seed)
+            draw_stimuli(
+                spec.selection, spec.primes, lexicon, spec.create_prime_maker(lexicon), spec.seed, spec.draw_method
+            )
             if spec.selection
             else pd.DataFrame(spec.stimuli)
         )

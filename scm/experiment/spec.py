@@ -14,7 +14,7 @@ from scm.io.tables import Table
 from scm.lexicon.vocabulary import VocabularySpec
 from scm.models.registry import normalize_model_name
 from scm.models.tasks import Task, TaskName
-from scm.stimuli.selection import SelectionSpec
+from scm.stimuli.criteria import DrawMethod, SelectionSpec
 from scm.stimuli.spec import ListSpec
 from scm.stimuli.spec import Seed as Seed
 
@@ -53,6 +53,7 @@ class ExperimentSpec(ListSpec):
     name: Name | None = None
     note: str | None = None  # repeated in every output
     stimuli: Any  # a list of tables (paths or DataFrames), of rows, or of SelectionSpec
+    draw_method: DrawMethod = "screened"
     soa: OneOrMore[Cycles] | str | None = None
     sandwich: SandwichCycles = 0
     mask: Cycles = 0
@@ -107,6 +108,12 @@ class ExperimentSpec(ListSpec):
             raise ValueError(f"soa: expected one or more distinct values, not {self.soa}.")
         if isinstance(self.soa, str) and self.columns.soa:
             raise ValueError("`soa` and `columns: {soa: ...}` both name the SOA's column. Keep one.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_draw_method(self) -> Self:
+        if self.draw_method != "screened" and not self.selection:
+            raise ValueError("`draw_method` applies only where `stimuli` gives criteria such as `count: 60`.")
         return self
 
     def create_task(self) -> Task:

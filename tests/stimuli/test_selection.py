@@ -5,12 +5,15 @@ import pandas as pd
 import pytest
 
 from scm.errors import InputError
+from scm.experiment.design import load_design
 from scm.lexicon.builtin import VOCABULARIES
 from scm.lexicon.distance import compute_neighbourhood_statistics
 from scm.lexicon.vocabulary import load_lexicon
 from scm.lexicon.words import Lexicon
+from scm.stimuli.criteria import SelectionSpec
 from scm.stimuli.primes import PrimeMaker
-from scm.stimuli.selection import CandidateSearch, SelectionSpec, draw_stimuli
+from scm.stimuli.search import CandidateSearch
+from scm.stimuli.selection import draw_stimuli
 from scm.stimuli.suitability import is_offensive
 from scm.stimuli.variables import compute_variable
 
@@ -71,7 +74,8 @@ def test_no_drawn_target_is_the_prime_of_another():
 
 
 def test_legal_nonwords_are_distinct_pseudowords_that_meet_the_criteria():
-    targets, lexicon = draw_targets(count=20, length=6, nonwords="legal", neighbours=(1, 3))["target"], load_lexicon()
+    targets = draw_targets(count=20, length=6, nonwords="legal", neighbours=(1, 3))["target"]
+    lexicon = load_lexicon()
     assert targets.is_unique and set(targets.str.len()) == {6}
     assert not any(map(lexicon.is_attested, targets))
     assert all(1 <= len(lexicon.find_neighbours(target)) <= 3 for target in targets)
@@ -91,3 +95,23 @@ def test_american_spellings_are_drawn_from_the_american_vocabulary():
     candidates = {items[0].target for items in search}
     assert {"color", "table"} <= candidates
     assert "brent" not in candidates
+
+
+@pytest.mark.parametrize("vocabulary", ["davis2010", "english"])
+def test_draw_method_decides_the_screening_in_every_vocabulary(vocabulary):
+    def compute_min_zipf(**settings):
+        design = load_design({"stimuli": {"count": 60}, "vocabulary": vocabulary} | settings)
+        return load_lexicon(vocabulary).get_zipf(design.trials["target"]).min()
+
+    assert compute_min_zipf() >= 3
+    assert compute_min_zipf(draw_method="unscreened") < 3
+
+
+def test_draw_method_without_criteria_is_rejected():
+    with pytest.raises(InputError, match="`draw_method` applies only"):
+        load_design({"stimuli": ["plant"], "draw_method": "unscreened"})
+
+
+def test_recipe_accepts_a_list_that_overrides_its_criteria(root):
+    design = load_design(root / "experiments/form_priming.yaml", stimuli=["design"])
+    assert set(design.trials["target"]) == {"design"}

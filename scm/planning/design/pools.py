@@ -11,8 +11,10 @@ from scm.errors import InputError, format_list
 from scm.planning.design.spec import DesignSpec, GroupSpec
 from scm.planning.design.spelling import Spellings
 from scm.planning.design.word_tables import WordTables
+from scm.stimuli.criteria import Criterion
 from scm.stimuli.primes import Item, PrimeMaker, has_letter_positions
-from scm.stimuli.selection import CandidateSearch, Criterion, make_primes
+from scm.stimuli.search import CandidateSearch
+from scm.stimuli.selection import make_primes
 from scm.stimuli.suitability import is_offensive
 from scm.stimuli.variables import VARIABLES
 

@@ -13,8 +13,8 @@ from scm.io.specs import OneOrMore, Spec, to_list
 from scm.lexicon.vocabulary import VocabularySpec
 from scm.planning.exports import Program
 from scm.planning.exports.session import PresentationSpec
+from scm.stimuli.criteria import SelectionSpec
 from scm.stimuli.primes import PrimeTypes
-from scm.stimuli.selection import SelectionSpec
 
 MAX_GROUPS = 12
 MAX_TARGETS = 10_000

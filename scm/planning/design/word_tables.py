@@ -15,7 +15,7 @@ from scm.io.layout import normalize_header
 from scm.io.specs import resolve_spec_path
 from scm.io.tables import Table
 from scm.lexicon.words import Lexicon, is_letters
-from scm.stimuli.selection import Criterion
+from scm.stimuli.criteria import Criterion
 from scm.stimuli.variables import VARIABLES, compute_variable
 
 log = logging.getLogger(__name__)
