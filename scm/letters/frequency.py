@@ -20,11 +20,13 @@ _COUNT_COLUMNS = ("count", "frequency", "freq", "n")
 
 
 def read_counts(source: TableSource) -> pd.Series:
+    """Read a table of characters and their counts, as a Series that is indexed by character."""
     table = read_labelled_table(source, (*_CHARACTER_COLUMNS, *_COUNT_COLUMNS))
-    character, count = table.find_column("character", _CHARACTER_COLUMNS), table.find_column("count", _COUNT_COLUMNS)
-    if not (character and count):
+    character_column = table.find_column("character", _CHARACTER_COLUMNS)
+    count_column = table.find_column("count", _COUNT_COLUMNS)
+    if not (character_column and count_column):
         raise InputError(f"{table.source} needs the columns character and count.")
-    counts = pd.Series(table.parse_numbers(count), parse_labels(table, character))
+    counts = pd.Series(table.parse_numbers(count_column), parse_labels(table, character_column))
     masks_by_error = {
         "the count is negative": counts < 0,
         "the character is given twice": counts.index.duplicated(),
@@ -39,6 +41,7 @@ def read_counts(source: TableSource) -> pd.Series:
 
 
 def compute_frequency_difference(counts: pd.Series, characters: list[str]) -> PairMatrix:
-    """The absolute difference, in percent of the total count of `characters`."""
-    percent = 100 * counts.to_numpy(float) / (counts[counts.index.isin(characters)].sum() or 1)
+    """Return |percent[a] - percent[b]| for each pair, where the total count of `characters` is 100 percent."""
+    total_count = counts[counts.index.isin(characters)].sum() or 1
+    percent = 100 * counts.to_numpy(float) / total_count
     return PairMatrix(list(counts.index), np.abs(percent[:, None] - percent))

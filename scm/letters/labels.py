@@ -11,11 +11,13 @@ _INTEGER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")  # a column of digits that was sa
 
 
 def parse_label(cell: str) -> str:
-    """The empty string for a missing value. A single `-`, `.` or `?` is a character."""
+    """Return the character that `cell` names, or "" if it is missing. A single `-`, `.` or `?` is a character."""
     if len(cell) > 1 and cell.casefold() in MISSING:
         return ""
-    return match[1] if (match := _INTEGER_AS_FLOAT.fullmatch(cell)) else cell
+    match = _INTEGER_AS_FLOAT.fullmatch(cell)
+    return match[1] if match else cell
 
 
 def parse_labels(table: Table, column: str) -> np.ndarray:
+    """Return the character that each cell of `column` names."""
     return table.map_cells(column, parse_label)

@@ -36,13 +36,15 @@ class PairValues(NamedTuple):
     values: np.ndarray
 
     def to_matrix(self) -> PairMatrix:
-        values = np.full((len(self.pairs.characters),) * 2, np.nan)
+        """Return the values as a matrix, with NaN for each pair that the table lacks."""
+        size = len(self.pairs.characters)
+        values = np.full((size, size), np.nan)
         values[self.pairs.first, self.pairs.second] = self.values
         return PairMatrix(self.pairs.characters, values)
 
 
 def read_similarity_matrix(source: TableSource) -> PairMatrix:
-    """One matrix, not symmetrised: rows (or `char1`) are the displayed symbols. Distances are negated."""
+    """Read one matrix without symmetrising it: rows (or `char1`) are the displayed symbols. Negate distances."""
     is_frame = isinstance(source, pd.DataFrame)
     label = "The DataFrame" if is_frame else str(source)
     matrices = read_matrices(source, "" if is_frame else Path(source).stem)
@@ -56,13 +58,14 @@ def read_similarity_matrix(source: TableSource) -> PairMatrix:
 
 
 def read_matrices(source: TableSource, name: str) -> dict[str, PairMatrix]:
-    """A square matrix under `name`, or each numeric column of a table of pairs under its own name."""
+    """Read a square matrix under `name`, or each numeric column of a table of pairs under its own name."""
     if not isinstance(source, pd.DataFrame) and (matrix := _read_plain_matrix(Path(source))):
         return {name: matrix}
     table = read_labelled_table(source, [*_CHAR1_NAMES, *_CHAR2_NAMES, *string.ascii_letters])
     if is_square(table):
         return {name: parse_square_table(table).to_matrix()}
-    char1, char2 = table.find_column("char1", _CHAR1_NAMES), table.find_column("char2", _CHAR2_NAMES)
+    char1 = table.find_column("char1", _CHAR1_NAMES)
+    char2 = table.find_column("char2", _CHAR2_NAMES)
     # An unnamed first column holds the row numbers that pandas and R write.
     other_columns = [column for column in table.frame.columns if column not in (char1, char2, "column 1")]
     numeric_columns = [column for column in other_columns if _is_numeric_column(table, column)]
@@ -80,7 +83,7 @@ def read_matrices(source: TableSource, name: str) -> dict[str, PairMatrix]:
 
 
 def read_labelled_table(source: TableSource, expect: Iterable[str], sheet: str | None = None) -> Table:
-    """`read_table`, keeping a DataFrame's index where it holds labels."""
+    """Read a table as `read_table` does, but keep a DataFrame's index where it holds labels."""
     if isinstance(source, pd.DataFrame):
         if _has_character_index(source):
             source = source.reset_index(names="row label")
@@ -90,19 +93,24 @@ def read_labelled_table(source: TableSource, expect: Iterable[str], sheet: str |
 
 
 def is_square(table: Table) -> bool:
-    """Whether the header, like one of the columns, holds characters."""
-    names, label_column = table.frame.columns, _find_label_column(table)
+    """Return whether the header, like one of the columns, holds characters."""
+    names = table.frame.columns
+    label_column = _find_label_column(table)
     return len(names) > 2 and _are_character_columns(names.drop(label_column), table.frame[label_column])
 
 
 def parse_square_table(table: Table) -> PairValues:
-    """Rows and columns may be in any order. Columns that are not characters, such as remarks, are ignored."""
+    """Parse a table that has characters in its header and in one column.
+
+    Rows and columns may be in any order. Columns that are not characters, such as remarks, are ignored.
+    """
     label_column = _find_label_column(table)
     row_labels = parse_labels(table, label_column)
     if set(row_labels) == set(table.frame.columns):  # every value would be one column away from its label
         raise InputError(f"{table.source}: the header needs a cell above the column of characters.")
     labels = _label_columns(table, table.frame.columns.drop(label_column), row_labels)
-    names, column_labels = list(labels), np.array(list(labels.values()), dtype=object)
+    names = list(labels)
+    column_labels = np.array(list(labels.values()), dtype=object)
     if " " in column_labels:
         row_labels[row_labels == ""] = " "
     if set(row_labels).isdisjoint(column_labels) and any(len(label) > 1 for label in row_labels):
@@ -122,15 +130,17 @@ def parse_square_table(table: Table) -> PairValues:
 
 
 def _read_plain_matrix(path: Path) -> PairMatrix | None:
-    """Fast path for a complete matrix with single-character labels; None for any other file.
+    """Read a complete matrix with single-character labels quickly; return None for any other file.
 
     `read_table` takes over ten times as long, which dominates the analysis of a directory of matrices.
     """
     try:
         header, *lines = read_bytes(path, TABLE_BYTES).decode("utf-8-sig").replace('"', "").splitlines()
-        if not (match := _PLAIN_HEADER.fullmatch(header)):
+        match = _PLAIN_HEADER.fullmatch(header)
+        if not match:
             return None
-        separator, characters = match[1], header.split(match[1])[1:]
+        separator = match[1]
+        characters = header.split(separator)[1:]
         if [line[:2] for line in lines] != [character + separator for character in characters]:
             return None
         cells = [line[2:] if separator == "," else line[2:].replace(",", ".") for line in lines]
@@ -146,36 +156,41 @@ def _read_plain_matrix(path: Path) -> PairMatrix | None:
 
 
 def _has_character_index(frame: pd.DataFrame) -> bool:
-    rows, columns = list(map(str, frame.index)), list(map(str, frame.columns))
-    return set(rows) == set(columns) or (
-        frame.index.inferred_type == "string" and _are_character_columns(columns, rows)
-    )
+    """Return whether the index of `frame` labels the rows of a square matrix."""
+    row_labels = [str(label) for label in frame.index]
+    column_labels = [str(label) for label in frame.columns]
+    if set(row_labels) == set(column_labels):
+        return True
+    return frame.index.inferred_type == "string" and _are_character_columns(column_labels, row_labels)
 
 
 def _are_character_columns(names: Iterable[str], row_labels: Iterable[str]) -> bool:
-    names, row_labels = list(names), set(row_labels)
-    return all(len(name) == 1 for name in names) or sum(name in row_labels for name in names) > len(names) / 2
+    """Return whether all `names` are single characters, or most of them occur in `row_labels`."""
+    names = list(names)
+    known_labels = set(row_labels)
+    return all(len(name) == 1 for name in names) or sum(name in known_labels for name in names) > len(names) / 2
 
 
 def _find_label_column(table: Table) -> str:
-    """The column that repeats most of the header's characters; by default, the first."""
+    """Return the column that repeats most of the header's characters; by default, the first."""
     names = table.frame.columns
     characters = {name for name in names if len(name) == 1}
-    candidates = [name for name in names if name not in characters] if len(characters) > len(names) / 2 else []
-    matches = (name for name in candidates if len(characters.intersection(table.frame[name])) > len(characters) / 2)
-    return next(matches, names[0])
+    if len(characters) > len(names) / 2:
+        for name in names:
+            if name not in characters and len(characters.intersection(table.frame[name])) > len(characters) / 2:
+                return name
+    return names[0]
 
 
 def _label_columns(table: Table, names: pd.Index, row_labels: np.ndarray) -> dict[str, str]:
-    """The character of each column that has one, by the column's name."""
+    """Return the character of each column that has one, by the column's name."""
     known_labels = set(row_labels)
     has_digraphs = any(len(label) > 1 for label in known_labels)
     labels = {}
     for name in names:
         # R renames the column `7` to `X7`.
-        label = (
-            name[1:] if name not in known_labels and name[0] == "X" and name[1:] in known_labels else parse_label(name)
-        )
+        is_renamed = name not in known_labels and name[0] == "X" and name[1:] in known_labels
+        label = name[1:] if is_renamed else parse_label(name)
         if len(label) <= 1 or label in known_labels:
             labels[name] = label
         elif _is_numeric_column(table, name):
@@ -188,9 +203,10 @@ def _label_columns(table: Table, names: pd.Index, row_labels: np.ndarray) -> dic
 
 
 def _is_numeric_column(table: Table, column: str) -> bool:
-    """Whether at least half of the non-missing cells of `column` are numeric."""
+    """Return whether at least half of the non-missing cells of `column` are numeric."""
     cells = [cell for cell in table.frame[column] if cell.casefold() not in MISSING]
-    return sum(map(is_numeric_text, cells)) * 2 >= len(cells) > 0
+    numeric_count = sum(map(is_numeric_text, cells))
+    return numeric_count > 0 and numeric_count >= len(cells) / 2
 
 
 def _warn_ignored_columns(table: Table, columns: list[str]) -> None:
@@ -199,12 +215,14 @@ def _warn_ignored_columns(table: Table, columns: list[str]) -> None:
 
 
 def _encode_rows(table: Table, char1: np.ndarray, char2: np.ndarray, row_indices: np.ndarray) -> Pairs:
-    """`row_indices` locates each pair in `table`, for error messages."""
-    if (is_unlabelled := (char1 == "") | (char2 == "")).any():
+    """Return the pairs, rejecting missing labels and duplicates. `row_indices` locates each pair in `table`."""
+    is_unlabelled = (char1 == "") | (char2 == "")
+    if is_unlabelled.any():
         raise InputError(f"{table.format_location(row_indices[is_unlabelled.argmax()])}: the character is missing.")
-    characters, first, second = encode_pairs(char1, char2, table.source, limits.MATRIX_CHARACTERS)
-    if (is_duplicate := pd.Index(first * len(characters) + second).duplicated()).any():
+    pairs = encode_pairs(char1, char2, table.source, limits.MATRIX_CHARACTERS)
+    is_duplicate = pd.Index(pairs.first * len(pairs.characters) + pairs.second).duplicated()
+    if is_duplicate.any():
         index = is_duplicate.argmax()
         location = table.format_location(row_indices[index])
         raise InputError(f"{location}: the pair {char1[index]}-{char2[index]} is given twice.")
-    return Pairs(characters, first, second)
+    return pairs

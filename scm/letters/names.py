@@ -80,11 +80,10 @@ NAMES = {
 
 
 def compute_name_overlap() -> PairMatrix:
-    """The features of all of a name's phonemes, in no order. Both cases of a letter have one name."""
-    return compute_feature_overlap(
-        {
-            character: [feature for phoneme in name.split() for feature in PHONEMES[phoneme].split()]
-            for capital, name in NAMES.items()
-            for character in (capital, capital.lower())
-        }
-    )
+    """Return the overlap of the unordered phonological features of each two names. Case does not change a name."""
+    features_by_character = {}
+    for capital, name in NAMES.items():
+        features = [feature for phoneme in name.split() for feature in PHONEMES[phoneme].split()]
+        features_by_character[capital] = features
+        features_by_character[capital.lower()] = features
+    return compute_feature_overlap(features_by_character)

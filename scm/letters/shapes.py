@@ -77,4 +77,5 @@ SHAPES = {
 
 
 def compute_shape_overlap() -> PairMatrix:
+    """Return the overlap of the visual features of each two characters."""
     return compute_feature_overlap({character: features.split() for character, features in SHAPES.items()})

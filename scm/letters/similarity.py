@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,19 +25,29 @@ _LOOKALIKE_QUANTILE = 0.9
 _MAX_SPARSE_ROW_MEAN = 5  # nonzero weights per displayed symbol
 
 
+class _DecomposedLetter(NamedTuple):
+    base: str
+    marks: set[str]  # diacritics
+
+
 def compute_visual_weights(displayed: str, expected: str) -> np.ndarray:
-    """Displayed symbols x expected letters, both in lower case: look-alikes, and letters that lack a diacritic."""
+    """Return the built-in weights, for look-alikes and for letters that lack a diacritic.
+
+    The shape is displayed symbols x expected letters. Both are in lower case.
+    """
     weights = _build_weight_array(_read_visual_weights(), displayed, expected)
-    marked_letters = [(column, *parts) for column, parts in enumerate(map(_split_marks, expected)) if parts[1]]
-    for row, (displayed_base, displayed_marks) in enumerate(map(_split_marks, displayed)):
-        for column, base, marks in marked_letters:
-            if displayed_base == base and displayed_marks < marks:
+    symbols = [_split_marks(symbol) for symbol in displayed]
+    for column, letter in enumerate(map(_split_marks, expected)):
+        if not letter.marks:
+            continue
+        for row, symbol in enumerate(symbols):
+            if symbol.base == letter.base and symbol.marks < letter.marks:
                 weights[row, column] = MISSING_MARK_WEIGHT
     return weights
 
 
 def compute_matrix_weights(matrix: PairMatrix, displayed: str, expected: str) -> np.ndarray:
-    """Displayed symbols x expected letters, from similarities whose rows are the displayed symbols.
+    """Return weights, displayed symbols x expected letters, from similarities whose rows are the displayed symbols.
 
     Sparse weights in [0, 1] are used unchanged. Of other values, the top decile is mapped linearly onto
     WEIGHT_RANGE, and each symbol keeps its MAX_LOOKALIKES highest. Several runs are reduced to their median.
@@ -58,10 +69,11 @@ def compute_matrix_weights(matrix: PairMatrix, displayed: str, expected: str) ->
 
 
 def _build_weight_array(weights: Mapping[tuple[str, str], float], displayed: str, expected: str) -> np.ndarray:
-    rows = [
-        [1.0 if symbol == letter else weights.get((symbol, letter), 0.0) for letter in expected] for symbol in displayed
-    ]
-    return np.array(rows).reshape(len(displayed), len(expected))
+    """Arrange `weights` as displayed symbols x expected letters, with 1 for identity and 0 for an unlisted pair."""
+    array = np.zeros((len(displayed), len(expected)))
+    for row, symbol in enumerate(displayed):
+        array[row] = [1.0 if symbol == letter else weights.get((symbol, letter), 0.0) for letter in expected]
+    return array
 
 
 @cache
@@ -70,8 +82,8 @@ def _read_visual_weights() -> dict[tuple[str, str], float]:
     return {(displayed, expected): float(weight) for displayed, expected, weight in rows}
 
 
-def _split_marks(letter: str) -> tuple[str, set[str]]:
-    """The base letter and its diacritics."""
+def _split_marks(letter: str) -> _DecomposedLetter:
+    """Split `letter` into its base letter and its diacritics."""
     decomposed = unicodedata.normalize("NFD", letter)
     marks = {mark for mark in decomposed[1:] if unicodedata.category(mark) == "Mn"}
     base = "".join(part for part in decomposed if part not in marks)
@@ -79,12 +91,15 @@ def _split_marks(letter: str) -> tuple[str, set[str]]:
     base_name, _, attached_mark = unicodedata.name(base[0], "").partition(" WITH ")
     if attached_mark:
         with suppress(KeyError):
-            return unicodedata.lookup(base_name), marks | {attached_mark}
-    return base, marks
+            return _DecomposedLetter(unicodedata.lookup(base_name), marks | {attached_mark})
+    return _DecomposedLetter(base, marks)
 
 
 def _fold_case(matrix: PairMatrix) -> pd.Series:
-    """By lower-case (displayed, expected): the lower-case symbol's row, and the higher of a letter's two columns."""
+    """Return the similarities by lower-case (shown, expected) pair, without identical pairs.
+
+    A symbol takes the row of its lower case, and a letter takes the higher of its two cases' columns.
+    """
     frame = pd.DataFrame(matrix.values, matrix.characters, matrix.characters)
     by_letter = frame.T[frame.columns.str.isalpha()].groupby(str.lower).max().T
     by_symbol = by_letter.sort_index(key=lambda labels: labels.str.isupper()).groupby(str.lower).first()
@@ -93,6 +108,7 @@ def _fold_case(matrix: PairMatrix) -> pd.Series:
 
 
 def _select_lookalikes(similarities: pd.Series) -> pd.Series:
+    """Return the weights of the most similar pairs, scaled linearly onto WEIGHT_RANGE."""
     threshold = similarities.quantile(_LOOKALIKE_QUANTILE)
     ranks = similarities.groupby("shown").rank(method="first", ascending=False)
     # The minimum reaches the threshold where most values are tied, as unused cells of a confusion matrix are.

@@ -1,4 +1,4 @@
-"""Reads a user's list of words and frequencies."""
+"""Read a user's list of words and frequencies."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -35,6 +36,10 @@ _MAX_ZIPF = 8
 _MIN_CACHED_BYTES = 100_000  # a smaller file is parsed in milliseconds
 _CASE_SUMMED_COLUMNS = ("subtlex", "zipfsubtlex")  # SUBTLEX-DE repeats the sum on the rows of `Essen` and `essen`
 _PROPORTIONALITY_TOLERANCE = 0.05
+_MAX_PROPORTION_TOTAL = 1.01  # proportions of a corpus sum to at most 1, apart from rounding
+_MAX_LOG10_FREQUENCY = 15
+_MAX_FREQUENCY = 10.0**_MAX_LOG10_FREQUENCY
+_SIZE_ESTIMATE_ROW_COUNT = 100
 
 # Spells a key of `FileOptions` and its value as the user must type them.
 SettingFormatter = Callable[[str, str], str]
@@ -46,8 +51,18 @@ class FileOptions(Spec):
     word: str | None = None
     frequency: str | None = None
     scale: Scale | None = None
-    corpus_size: float | None = Field(default=None, ge=1, le=1e15)
+    corpus_size: float | None = Field(default=None, ge=1, le=_MAX_FREQUENCY)
     sheet: str | None = None
+
+
+class _ConvertedColumn(NamedTuple):
+    per_million: np.ndarray  # by row
+    notes: list[str]  # for the user, on how the values were interpreted
+
+
+class _WordFrequencies(NamedTuple):
+    per_million: dict[str, float]
+    notes: list[str]  # for the user, on the rows that were merged or excluded
 
 
 def load_frequency_file(path: Path, options: FileOptions, format_key: SettingFormatter) -> Lexicon:
@@ -60,7 +75,8 @@ def load_frequency_file(path: Path, options: FileOptions, format_key: SettingFor
     key = "vocabulary-" + hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
     digest = compute_cache_key(__version__, content)
     header, _, payload = (cache.read_entry(key) or b"{}").partition(b"\n")
-    if (record := json.loads(header)).get("digest") == digest:
+    record = json.loads(header)
+    if record.get("digest") == digest:
         for note in record["notes"]:
             log.warning("%s", note)
         return Lexicon.from_bytes(payload)
@@ -71,6 +87,8 @@ def load_frequency_file(path: Path, options: FileOptions, format_key: SettingFor
 
 
 class _LogRecorder(logging.Handler):
+    """Collects the log messages of the thread that created it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.notes: list[str] = []
@@ -83,9 +101,13 @@ class _LogRecorder(logging.Handler):
 
 @contextmanager
 def _capture_log_messages() -> Iterator[list[str]]:
-    logger, recorder = logging.getLogger("scm"), _LogRecorder()
+    """Yield a list that collects this thread's log messages, which are still printed."""
+    logger = logging.getLogger("scm")
+    recorder = _LogRecorder()
+    handlers: list[logging.Handler] = [recorder]
     # Python prints log records through `lastResort` only while no handler is installed.
-    handlers = [recorder] if logger.hasHandlers() or not logging.lastResort else [recorder, logging.lastResort]
+    if logging.lastResort and not logger.hasHandlers():
+        handlers.append(logging.lastResort)
     for handler in handlers:
         logger.addHandler(handler)
     try:
@@ -96,6 +118,7 @@ def _capture_log_messages() -> Iterator[list[str]]:
 
 
 def _read_lexicon(path: Path, options: FileOptions, format_key: SettingFormatter) -> Lexicon:
+    """Parse the file at `path`, and log how its columns were interpreted."""
     table, word_column = read_word_list(
         path,
         options.word,
@@ -110,39 +133,50 @@ def _read_lexicon(path: Path, options: FileOptions, format_key: SettingFormatter
         column = find_frequency_column(table, word_column, format_key("frequency", "NAME"))
     values = table.parse_numbers(column, missing_ok=True)
     scale = options.scale or get_header_scale(column) or _infer_scale(table, column, values, format_key)
-    per_million, scale_notes = _convert_to_per_million(table, column, values, scale, options.corpus_size, format_key)
+    converted = _convert_to_per_million(table, column, values, scale, options.corpus_size, format_key)
     is_case_summed = matches_header(column, _CASE_SUMMED_COLUMNS)
-    by_word, row_notes = _merge_spellings(table.frame[word_column].tolist(), per_million, is_case_summed)
-    summary = f"{path}: read {len(by_word):,} words, with '{column}' as {scale.replace('_', ' ')}."
-    log.warning("%s", " ".join([summary, *scale_notes, *row_notes]))
-    if not by_word:
+    words = _merge_spellings(table.frame[word_column].tolist(), converted.per_million, is_case_summed)
+    summary = f"{path}: read {len(words.per_million):,} words, with '{column}' as {scale.replace('_', ' ')}."
+    log.warning("%s", " ".join([summary, *converted.notes, *words.notes]))
+    if not words.per_million:
         raise InputError(f"{path} has no usable words.")
-    if len(longest := max(by_word, key=len)) > 10 * limits.STRING_LETTERS:
-        raise InputError(f"{path}: '{longest[:20]}...' exceeds the limit of {limits.STRING_LETTERS} letters.")
-    return Lexicon.from_frequencies(by_word)
+    longest_word = max(words.per_million, key=len)
+    if len(longest_word) > 10 * limits.STRING_LETTERS:
+        raise InputError(f"{path}: '{longest_word[:20]}...' exceeds the limit of {limits.STRING_LETTERS} letters.")
+    return Lexicon.from_frequencies(words.per_million)
 
 
-def _merge_spellings(
-    cells: list[str], per_million: np.ndarray, is_case_summed: bool
-) -> tuple[dict[str, float], list[str]]:
+def _merge_spellings(cells: list[str], per_million: np.ndarray, is_case_summed: bool) -> _WordFrequencies:
+    """Sum the frequencies of the rows that spell one word, or take their maximum if the file has summed them."""
     by_word: dict[str, float] = {}
-    excluded = defaultdict(list)
-    for cell, value in zip(cells, per_million.tolist(), strict=True):
-        if not is_letters(word := normalize_string(cell)):
-            excluded["are not letters alone"].append(repr(cell[:20]))
-        elif not value > 0:
-            excluded["have no frequency above zero"].append(cell)
+    excluded_by_cause = defaultdict(list)
+    for cell, frequency in zip(cells, per_million.tolist(), strict=True):
+        word = normalize_string(cell)
+        if not is_letters(word):
+            excluded_by_cause["are not letters alone"].append(repr(cell[:20]))
+        elif not frequency > 0:  # includes NaN
+            excluded_by_cause["have no frequency above zero"].append(cell)
+        elif is_case_summed:
+            by_word[word] = max(by_word.get(word, 0), frequency)
         else:
-            by_word[word] = max(by_word.get(word, 0), value) if is_case_summed else by_word.get(word, 0) + value
-    merged_count = len(cells) - len(by_word) - sum(map(len, excluded.values()))
-    notes = [f"{'Merged' if is_case_summed else 'Summed'} {merged_count:,} repeated spellings."] if merged_count else []
-    notes += [f"Left out {len(rows):,} that {cause}: {format_list(rows, 3)}." for cause, rows in excluded.items()]
-    return by_word, notes
+            by_word[word] = by_word.get(word, 0) + frequency
+
+    notes = []
+    excluded_count = sum(len(rows) for rows in excluded_by_cause.values())
+    merged_count = len(cells) - len(by_word) - excluded_count
+    if merged_count:
+        notes.append(f"{'Merged' if is_case_summed else 'Summed'} {merged_count:,} repeated spellings.")
+    for cause, rows in excluded_by_cause.items():
+        notes.append(f"Left out {len(rows):,} that {cause}: {format_list(rows, 3)}.")
+    return _WordFrequencies(by_word, notes)
 
 
 def _infer_scale(table: Table, column: str, values: np.ndarray, format_key: SettingFormatter) -> Scale:
+    """Infer the scale of a column from its values, or raise InputError if they could be logarithms."""
     non_nan_values = values[~np.isnan(values)]
-    if (non_nan_values % 1 == 0).all() or 0 < non_nan_values.sum() < 1.01:  # counts, or proportions of all words
+    are_integers = (non_nan_values % 1 == 0).all()
+    are_proportions = 0 < non_nan_values.sum() < _MAX_PROPORTION_TOTAL
+    if are_integers or are_proportions:
         return "count"
     if non_nan_values.max() > _MAX_ZIPF and "log" not in column.lower():
         return "per_million"
@@ -154,7 +188,8 @@ def _infer_scale(table: Table, column: str, values: np.ndarray, format_key: Sett
 
 def _convert_to_per_million(
     table: Table, column: str, values: np.ndarray, scale: Scale, corpus_size: float | None, format_key: SettingFormatter
-) -> tuple[np.ndarray, list[str]]:
+) -> _ConvertedColumn:
+    """Convert `values` to occurrences per million. For counts, that is count * 1e6 / corpus size."""
     linear = _convert_to_linear(table, column, values, scale)
     if scale in ("per_million", "zipf"):
         if corpus_size:
@@ -162,50 +197,66 @@ def _convert_to_per_million(
                 f"corpus_size applies to counts, but '{column}' of {table.source} is {scale}. "
                 f"Omit it, or name a column of counts with {format_key('frequency', 'NAME')}."
             )
-        is_zero = linear == 0  # CELEX rounds rates to integers
-        if is_zero.any() and (counts := _read_first_column(table, "count")) is not None:
-            return np.where(is_zero, counts * 1e6 / (_estimate_corpus_size(counts, linear) or np.inf), linear), []
-        return linear, []
+        return _ConvertedColumn(_restore_rounded_rates(table, linear), [])
     total = np.nansum(linear)
     if corpus_size and total > corpus_size and scale == "count":
         raise InputError(f"{table.source}: corpus_size is {corpus_size:,.0f}, but '{column}' sums to {total:,.0f}.")
-    if scale == "count" and 0 < total < 1.01 and np.nanmax(linear) < 1:
-        return linear * 1e6, ["They are proportions of the corpus."]
+    if scale == "count" and 0 < total < _MAX_PROPORTION_TOTAL and np.nanmax(linear) < 1:
+        return _ConvertedColumn(linear * 1e6, ["They are proportions of the corpus."])
     if not corpus_size and (rates := _read_first_column(table, "per_million", "zipf")) is not None:
         corpus_size = _estimate_corpus_size(linear, rates)
     if corpus_size:
-        return linear * 1e6 / corpus_size, [f"The corpus size is {corpus_size:,.0f}."]
+        return _ConvertedColumn(linear * 1e6 / corpus_size, [f"The corpus size is {corpus_size:,.0f}."])
     note = (
         f"Their total, {total:,.0f}, is taken as the corpus size; "
         f"for an excerpt, give {format_key('corpus_size', 'N')}."
     )
-    return linear * 1e6 / (total or 1), [note]
+    return _ConvertedColumn(linear * 1e6 / (total or 1), [note])
+
+
+def _restore_rounded_rates(table: Table, per_million: np.ndarray) -> np.ndarray:
+    """Recompute each rate of 0 from the table's counts, if it has any. CELEX rounds rates to integers."""
+    is_zero = per_million == 0
+    counts = _read_first_column(table, "count") if is_zero.any() else None
+    if counts is None:
+        return per_million
+    corpus_size = _estimate_corpus_size(counts, per_million)
+    if not corpus_size:
+        return per_million
+    return np.where(is_zero, counts * 1e6 / corpus_size, per_million)
 
 
 def _convert_to_linear(table: Table, column: str, values: np.ndarray, scale: Scale) -> np.ndarray:
-    """Counts for `count` and `log10`; occurrences per million for `per_million` and `zipf`."""
+    """Return counts for `count` and `log10`; occurrences per million for `per_million` and `zipf`."""
     is_logarithmic = scale in ("zipf", "log10")
-    invalid_indices = np.flatnonzero(np.abs(values) > 15 if is_logarithmic else (values < 0) | (values > 1e15))
+    is_invalid = np.abs(values) > _MAX_LOG10_FREQUENCY if is_logarithmic else (values < 0) | (values > _MAX_FREQUENCY)
+    invalid_indices = np.flatnonzero(is_invalid)
     if len(invalid_indices):
         location = table.format_location(invalid_indices[0], column)
         raise InputError(f"{location}: {values[invalid_indices[0]]:g} cannot be a {scale} value.")
-    return 10**values / (1000 if scale == "zipf" else 1) if is_logarithmic else values
+    if scale == "zipf":
+        return 10**values / 1000  # Zipf = log10(occurrences per billion)
+    return 10**values if is_logarithmic else values
 
 
 def _read_first_column(table: Table, *scales: Scale) -> np.ndarray | None:
-    """The linear values of the preferred column on any of `scales`, if there is one."""
-    for column in find_columns_by_scale(table, *scales):
-        values = table.parse_numbers(column, missing_ok=True)
-        return _convert_to_linear(table, column, values, get_header_scale(column) or scales[0])
-    return None
+    """Return the linear values of the preferred column on any of `scales`, if there is one."""
+    columns = find_columns_by_scale(table, *scales)
+    if not columns:
+        return None
+    values = table.parse_numbers(columns[0], missing_ok=True)
+    return _convert_to_linear(table, columns[0], values, get_header_scale(columns[0]) or scales[0])
 
 
 def _estimate_corpus_size(counts: np.ndarray, per_million: np.ndarray) -> float | None:
-    """Estimate from the 100 most frequent rows (least rounding error); None if the columns are not proportional."""
+    """Return the median of counts * 1e6 / per_million; None if the two columns are not proportional.
+
+    Only the most frequent rows are used, because their rounding error is the smallest.
+    """
     rows = np.flatnonzero((counts > 0) & (per_million > 0))
     if not len(rows):
         return None
-    rows = rows[np.argsort(counts[rows], kind="stable")[-100:]]
+    rows = rows[np.argsort(counts[rows], kind="stable")[-_SIZE_ESTIMATE_ROW_COUNT:]]
     sizes = counts[rows] * 1e6 / per_million[rows]
     size = float(np.median(sizes))
     return size if np.median(np.abs(sizes / size - 1)) <= _PROPORTIONALITY_TOLERANCE else None

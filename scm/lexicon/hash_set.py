@@ -14,16 +14,17 @@ def _hash_string(string: str) -> int:
 
 
 class HashSet:
-    """Two bytes per member. No false negatives; about 6 false positives in 100,000 lookups."""
+    """A set of strings in two bytes per member. No false negatives; about 6 false positives in 100,000 lookups."""
 
     def __init__(self, deltas: np.ndarray) -> None:
-        """`deltas` are the differences between the sorted hashes, whose last entry is the modulus."""
+        """Decode `deltas`, the differences between the sorted hashes, of which the last is the modulus."""
         self.deltas = deltas
         self._hashes = np.cumsum(deltas, dtype=np.int64)
         self._modulus = int(self._hashes[-1])
 
     @classmethod
     def from_strings(cls, strings: Iterable[str]) -> "HashSet":
+        """Build the set of `strings`."""
         hashes = np.fromiter(map(_hash_string, strings), np.int64)
         modulus = _MEAN_DELTA * (len(hashes) + 1)
         deltas: np.ndarray = np.diff(np.sort(hashes % modulus), prepend=0, append=modulus)

@@ -22,6 +22,7 @@ LIGATURES: dict[str | None, tuple[str, str]] = {"de": ("ß", "ss"), "fr": ("œ",
 
 
 def expand_ligatures(string: str, language: str | None) -> str:
+    """Write the ligature of `language` as its digraph (ß as ss, œ as oe)."""
     return string.replace(*LIGATURES[language]) if language in LIGATURES else string
 
 
@@ -29,12 +30,15 @@ def apply_ligatures(token: str, mask: int, language: str) -> str:
     """Write the i-th digraph of `token` as its ligature (ss as ß, oe as œ) if bit i of `mask` is set."""
     ligature, digraph = LIGATURES[language]
     first_part, *other_parts = token.split(digraph)
-    return first_part + "".join(
-        (ligature if mask >> index & 1 else digraph) + part for index, part in enumerate(other_parts)
-    )
+    spelling = first_part
+    for index, part in enumerate(other_parts):
+        is_ligature = (mask >> index) & 1
+        spelling += (ligature if is_ligature else digraph) + part
+    return spelling
 
 
 def strip_accents(string: str) -> str:
+    """Remove the combining diacritics (U+0300 to U+036F) from the decomposed `string`."""
     if string.isascii():
         return string
     return "".join(
@@ -43,7 +47,7 @@ def strip_accents(string: str) -> str:
 
 
 def read_token_frequencies(language: str) -> dict[str, float]:
-    """Occurrences per million of each `wordfreq` token, by descending frequency and then alphabetically."""
+    """Return occurrences per million of each `wordfreq` token, by descending frequency and then alphabetically."""
     import wordfreq
 
     per_million: dict[str, float] = {}
@@ -56,13 +60,14 @@ def read_token_frequencies(language: str) -> dict[str, float]:
 
 
 def compute_token_checksum(per_million: dict[str, float]) -> str:
-    """Identifies the token order to which a shipped bit mask refers."""
+    """Return a digest of the token order, to which a shipped bit mask refers."""
     return hashlib.sha256("\n".join(per_million).encode()).hexdigest()
 
 
 def compute_cache_key(prefix: str, *inputs: bytes) -> str:
-    """A key that changes with `inputs`, this package's source and the version of `wordfreq`."""
+    """Return a key that changes with `inputs`, this package's source and the version of `wordfreq`."""
     digest = hashlib.sha256(version("wordfreq").encode())
-    for content in (*inputs, *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))):
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    for content in (*inputs, *sources):
         digest.update(content)
     return f"{prefix}-{digest.hexdigest()[:24]}"

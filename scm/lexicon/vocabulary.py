@@ -26,6 +26,8 @@ _INLINE_KEY = re.compile(rf",\s*({'|'.join(FileOptions.model_fields)})=")
 
 
 class VocabularySpec(FileOptions):
+    """The `vocabulary` setting: a built-in name or a file, a range of lengths, and words to add or remove."""
+
     source: str = "english"
     min_length: Length = 2
     max_length: Length | None = None
@@ -34,7 +36,8 @@ class VocabularySpec(FileOptions):
 
     @model_validator(mode="before")
     @classmethod
-    def _parse_source(cls, value: Any) -> Any:
+    def _parse_source(cls, value: object) -> object:
+        """Expand the short form, `SOURCE` or `SOURCE,key=value`, to a mapping."""
         if not isinstance(value, str | Path):
             return value
         source, *parts = _INLINE_KEY.split(str(value))
@@ -42,15 +45,17 @@ class VocabularySpec(FileOptions):
 
     @field_validator("add", mode="before")
     @classmethod
-    def _parse_added_words(cls, value: Any) -> Any:
+    def _parse_added_words(cls, value: object) -> object:
+        """Expand one word or a list of words to a mapping of words to unspecified frequencies."""
         words = [value] if isinstance(value, str) else value
         return dict.fromkeys(map(str, words)) if isinstance(words, list | tuple) else value
 
     def resolve_path(self, base_directory: Path) -> Path | None:
-        """The user's file, or None for a built-in vocabulary."""
+        """Return the user's file, or None for a built-in vocabulary."""
         return None if self.source.lower() in VOCABULARIES else resolve_spec_path(base_directory, self.source)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the setting for a run record, with a file's name in place of its path."""
         return self.model_dump() | {"source": PureWindowsPath(self.source).name}
 
 
@@ -87,7 +92,7 @@ def _get_file_keys(spec: VocabularySpec) -> dict[str, Any]:
 
 @lru_cache(maxsize=8)
 def _load_builtin(spec_json: str, include_names: bool = False) -> Lexicon:
-    """Cached, so that experiments with the same setting share one lexicon and its indexes."""
+    """Load a built-in vocabulary. Cached, so that equal settings share one lexicon and its indexes."""
     spec = VocabularySpec.model_validate_json(spec_json)
     for key in FileOptions.model_fields:
         if getattr(spec, key):
@@ -106,17 +111,21 @@ def _load_file(spec: VocabularySpec, path: Path, format_key: SettingFormatter) -
 
 
 def _apply_spec(lexicon: Lexicon, spec: VocabularySpec, path: Path | None = None) -> Lexicon:
+    """Apply the length limits and edits of `spec`. `path` is the user's file, for which exclusions are logged."""
     max_length = spec.max_length or (DAVIS_LENGTHS[-1] if lexicon.name == DAVIS_VOCABULARY else limits.STRING_LETTERS)
     length_slice = slice(lexicon.get_length_slice(spec.min_length).start, lexicon.get_length_slice(max_length).stop)
     excluded = lexicon.words[: length_slice.start] + lexicon.words[length_slice.stop :]
     if path and excluded:
         log.warning(
             "%s: left out %s words outside %d to %d letters: %s.",
-            *(path, f"{len(excluded):,}", spec.min_length, max_length, format_list(excluded, 3)),
+            path,
+            f"{len(excluded):,}",
+            spec.min_length,
+            max_length,
+            format_list(excluded, 3),
         )
-    lexicon = _apply_edits(
-        lexicon.replace_words(lexicon.words[length_slice], lexicon.per_million[length_slice], excluded), spec
-    )
+    lexicon = lexicon.replace_words(lexicon.words[length_slice], lexicon.per_million[length_slice], excluded)
+    lexicon = _apply_edits(lexicon, spec)
     if not len(lexicon):
         raise InputError(f"vocabulary: {spec.source} has no words of {spec.min_length} to {max_length} letters.")
     if len(lexicon.alphabet) > limits.VOCABULARY_ALPHABET:
@@ -128,6 +137,7 @@ def _apply_spec(lexicon: Lexicon, spec: VocabularySpec, path: Path | None = None
 
 
 def _apply_edits(lexicon: Lexicon, spec: VocabularySpec) -> Lexicon:
+    """Apply `spec.add` and `spec.remove`. A new word without a frequency gets the lexicon's lowest."""
     if not (spec.add or spec.remove):
         return lexicon
     per_million = dict(zip(lexicon.words, lexicon.per_million.tolist(), strict=True))
@@ -138,9 +148,14 @@ def _apply_edits(lexicon: Lexicon, spec: VocabularySpec) -> Lexicon:
             raise InputError(f"vocabulary.add: '{text}' is not a word of up to {limits.STRING_LETTERS} letters.")
         per_million[word] = frequency or per_million.get(word, min_frequency)
     removed_words = list(dict.fromkeys(map(lexicon.normalize_string, spec.remove)))
-    missing_words = [word for word in removed_words if per_million.pop(word, None) is None]
-    # A name has a word node only in `with_names()`, to which `remove` applies too.
-    if missing_words := [word for word in missing_words if not (lexicon.uses_spelling_lists and lexicon.is_word(word))]:
+    missing_words = []
+    for word in removed_words:
+        if word in per_million:
+            del per_million[word]
+        # A name has a word node only in `with_names()`, to which `remove` applies too.
+        elif not (lexicon.uses_spelling_lists and lexicon.is_word(word)):
+            missing_words.append(word)
+    if missing_words:
         raise InputError(f"vocabulary.remove: {spec.source} does not have {format_list(missing_words)}.")
     edited = Lexicon.from_frequencies(per_million)
     return lexicon.replace_words(edited.words, edited.per_million, removed_words)

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class MatchedPairs:
-    """Every run is tested on the same pairs, so that their correlations are comparable."""
+    """The pairs that have a time and a value in every run, so that all runs' correlations are comparable."""
 
     pairs: Pairs
     times: np.ndarray  # participants x pairs
@@ -30,12 +30,15 @@ class MatchedPairs:
 
 
 def match_pairs(rows: pd.DataFrame, models: Models, source: str) -> MatchedPairs:
-    characters, first, second = encode_pairs(rows["char1"], rows["char2"], source, limits.MAX_CHARACTER_COUNT)
+    """Join the trials in `rows` to the similarities of `models` by unordered pair. `source` names the trials."""
+    trial_pairs = encode_pairs(rows["char1"], rows["char2"], source, limits.MAX_CHARACTER_COUNT)
+    characters = trial_pairs.characters
     pairs = Pairs.from_characters(characters)
     check_array_size(len(models.runs), "runs", len(pairs), "pairs")
-    pair_index = np.zeros((len(characters),) * 2, int)
-    pair_index[pairs.first, pairs.second] = pair_index[pairs.second, pairs.first] = np.arange(len(pairs))
-    times = tabulate_by_participant(rows, pair_index[first, second], len(pairs))
+    pair_index = np.zeros((len(characters), len(characters)), int)
+    pair_index[pairs.first, pairs.second] = np.arange(len(pairs))
+    pair_index[pairs.second, pairs.first] = np.arange(len(pairs))
+    times = tabulate_by_participant(rows, pair_index[trial_pairs.first, trial_pairs.second], len(pairs))
     similarities = models.similarities.get_values(pairs)
 
     has_time = ~np.isnan(times).all(axis=0)
@@ -52,7 +55,8 @@ def match_pairs(rows: pd.DataFrame, models: Models, source: str) -> MatchedPairs
 
     times = times[:, is_matched]
     times = times[~np.isnan(times).all(axis=1)]
-    means, similarities = compute_nanmean(times), similarities[:, is_matched]
+    means = compute_nanmean(times)
+    similarities = similarities[:, is_matched]
     if not has_variance(means):
         raise InputError(f"{source}: every pair has the same time, so the correlation is undefined.")
     for model, values in zip(models.runs["model"], similarities, strict=True):
