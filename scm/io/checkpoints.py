@@ -19,15 +19,20 @@ class Checkpoints:
     """A key-value store of arrays. `identity` encodes their inputs; checkpoints with another identity are deleted."""
 
     def __init__(self, out: Path | None, identity: str) -> None:
-        self._directory = out and out / (_PREFIX + _hash_key(f"{scm.__version__} {identity}"))
+        self._directory: Path | None = None  # without an output directory, nothing is stored
         if out:
+            self._directory = out / (_PREFIX + _hash_key(f"{scm.__version__} {identity}"))
             remove_checkpoints(out, retained=self._directory)
 
     def load(self, key: str) -> np.ndarray | None:
-        stored = self._directory and cache.read_entry(_hash_key(key), self._directory)
+        """Return the array stored under `key`, or None if there is none."""
+        if not self._directory:
+            return None
+        stored = cache.read_entry(_hash_key(key), self._directory)
         return np.load(io.BytesIO(stored)) if stored else None
 
     def save(self, key: str, value: np.ndarray) -> None:
+        """Store `value` under `key`."""
         if self._directory:
             buffer = io.BytesIO()
             np.save(buffer, value)
@@ -40,9 +45,8 @@ class Checkpoints:
         stored = ((index, self.load(f"{label} {index}")) for index in range(len(tasks)))
         results = {index: result for index, result in stored if result is not None}
         pending_indices = [index for index in range(len(tasks)) if index not in results]
-        for index, result in zip(
-            pending_indices, workers.map(function, [tasks[i] for i in pending_indices], label), strict=True
-        ):
+        pending_tasks = [tasks[index] for index in pending_indices]
+        for index, result in zip(pending_indices, workers.map(function, pending_tasks, label), strict=True):
             self.save(f"{label} {index}", result)
             results[index] = result
         return [results[index] for index in range(len(tasks))]
@@ -54,6 +58,7 @@ class Checkpoints:
 
 
 def remove_checkpoints(out: Path, retained: Path | None = None) -> None:
+    """Delete every checkpoint directory in `out` except `retained`."""
     for directory in set(out.glob(f"{_PREFIX}*")) - {retained}:
         shutil.rmtree(directory, ignore_errors=True)
 

@@ -15,6 +15,8 @@ _MAX_HEADER_INDEX = 12
 
 
 class Header(NamedTuple):
+    """The position of a table's header, and whether it has one of the expected column names."""
+
     row_index: int  # index among the non-empty rows
     is_recognized: bool
 
@@ -40,6 +42,7 @@ def normalize_header(name: str) -> str:
 
 
 def matches_header(column: str, names: Iterable[str]) -> bool:
+    """Return whether `column` is one of `names`, ignoring case and punctuation."""
     return normalize_header(column) in map(normalize_header, names)
 
 
@@ -59,13 +62,14 @@ def find_header(rows: list[Row], expected_names: Collection[str], header_optiona
         and not _is_data_row(rows, index, expected_names)
     ]
     if header_optional and width == 1:  # below the first word of a plain list, `word` is an item
-        first_word_index = next((index for index, cells in enumerate(top_rows) if cells[0].isalpha()), len(top_rows))
+        word_indices = [index for index, cells in enumerate(top_rows) if cells[0].isalpha()]
+        first_word_index = min(word_indices, default=len(top_rows))
         named_indices = [index for index in named_indices if index <= first_word_index]
-    if named_indices:
-        index = next((index for index in named_indices if index in wide_indices), None)
-        if index is not None or not wide_indices or named_indices[0] < wide_indices[0]:
-            return Header(named_indices[0] if index is None else index, True)
-    return Header(wide_indices[0] if wide_indices else 0, False)
+    if wide_named_indices := [index for index in named_indices if index in wide_indices]:
+        return Header(wide_named_indices[0], is_recognized=True)
+    if named_indices and (not wide_indices or named_indices[0] < wide_indices[0]):
+        return Header(named_indices[0], is_recognized=True)
+    return Header(wide_indices[0] if wide_indices else 0, is_recognized=False)
 
 
 def _is_data_row(rows: list[Row], index: int, expected_names: Collection[str]) -> bool:

@@ -19,6 +19,7 @@ _GROUPED_NUMBER = {
 
 
 def is_numeric_text(cell: str) -> bool:
+    """Return whether `cell` is a number, with commas allowed as decimal marks or thousands separators."""
     return bool(_PLAIN_NUMBER.fullmatch(cell.replace(",", "")))
 
 

@@ -14,9 +14,11 @@ from scm.io.yaml_text import read_yaml as read_yaml
 Item = TypeVar("Item")
 
 _MAX_FILE_NAME_BYTES = 255
+_TYPE_NAME = re.compile(r"str|int|float|bool|constrained-\w+|.*\[.*\]|[A-Z]\w+Spec")
 
 
 def to_list(value: Any) -> Any:
+    """Return the items of a list, tuple, range or array as a list, and any other value as a list of one."""
     value = value.tolist() if hasattr(type(value), "tolist") else value  # a NumPy array or pandas Series
     return list(value) if isinstance(value, list | tuple | range) else [value]
 
@@ -41,7 +43,7 @@ class Spec(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _normalize_and_check_keys(cls, values: Any) -> Any:
+    def _normalize_and_check_keys(cls, values: object) -> object:
         if not isinstance(values, Mapping):
             return values
         valid_names = [field.alias or name for name, field in cls.model_fields.items()]
@@ -66,7 +68,7 @@ class Spec(BaseModel):
             raise InputError(f"{source}: {error}") from None
 
     @classmethod
-    def parse(cls, settings: Any, source: object) -> Self:
+    def parse(cls, settings: object, source: object) -> Self:
         """Validate `settings`. `source` identifies their origin in error messages."""
         try:
             return cls.model_validate(settings)
@@ -78,10 +80,12 @@ class Spec(BaseModel):
         cls, defaults: Mapping[str, Any], layers: Iterable[tuple[Mapping[str, Any], object]], source: object
     ) -> Self:
         """Merge each `(overrides, source)` of `layers` into `defaults`, and validate the result."""
-        values, sources = cls.normalize_keys(defaults, source), []
+        values = cls.normalize_keys(defaults, source)
+        sources = []
         for overrides, layer_source in layers:
             values |= cls.normalize_keys(overrides, layer_source)
-            sources += [str(layer_source)] * bool(overrides)
+            if overrides:
+                sources.append(str(layer_source))
         return cls.parse(values, " and ".join(sources) or source)
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,10 +94,12 @@ class Spec(BaseModel):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read and validate the YAML file `path`."""
         return cls.parse(read_yaml(Path(path)), path)
 
 
 def _format_validation_error(validation_error: ValidationError, source: object) -> str:
+    # A union reports an error for each alternative; a validator's own message, or the deepest, says the most.
     error = max(validation_error.errors(), key=lambda error: (error["type"] == "value_error", len(error["loc"])))
     # Omit the type names that pydantic adds to the location of a union's error.
     keys = [key for key in error["loc"] if isinstance(key, str) and not _TYPE_NAME.fullmatch(key)]
@@ -110,9 +116,6 @@ def _format_validation_error(validation_error: ValidationError, source: object) 
     expected = "should hold `key: value` pairs" if error["type"] in ("model_type", "dict_type") else error["msg"]
     expected = expected.removeprefix("Input ").partition(", unable")[0]
     return f"{location}: {expected}, not {str(error['input'])[:60]!r}."
-
-
-_TYPE_NAME = re.compile(r"str|int|float|bool|constrained-\w+|.*\[.*\]|[A-Z]\w+Spec")
 
 
 def resolve_spec_path(spec_directory: Path, path_text: str) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and xls
 
 @dataclass(frozen=True)
 class Table:
-    """Stripped text cells. The frame's index is each row's number in the file, for messages."""
+    """A user's table as stripped text cells. The frame's index is each row's number in the file, for messages."""
 
     source: str
     frame: pd.DataFrame
@@ -69,6 +69,7 @@ class Table:
         return matches[0] if matches else None
 
     def require_visible(self, columns: Iterable[str]) -> None:
+        """Raise InputError if one of `columns` is hidden in the worksheet."""
         for column in columns:
             if column in self.hidden_columns:
                 raise InputError(f"{self.source}: the column '{column}' is hidden. Show it to use it, or delete it.")
@@ -78,7 +79,7 @@ class Table:
         name = f"file_{name}"
         return self.make_unique_name(name) if name in self.frame.columns else name
 
-    def map_cells(self, column: str, parse: Callable[[str], Any], dtype: type = object) -> np.ndarray:
+    def map_cells(self, column: str, parse: Callable[[str], object], dtype: type = object) -> np.ndarray:
         """Apply `parse` to the cells of `column`, once per distinct value."""
         codes, distinct_cells = pd.factorize(self.frame[column].to_numpy())
         return np.array([parse(cell) for cell in distinct_cells], dtype=dtype)[codes]
@@ -114,43 +115,55 @@ def read_table(
         return source
     if isinstance(source, pd.DataFrame):
         return _convert_frame(source)
-    path, expected_names = Path(source), set(map(normalize_header, expect))
+    path = Path(source)
+    expected_names = set(map(normalize_header, expect))
     content = read_bytes(path, limits.TABLE_BYTES)
-    hidden_column_numbers: Collection[int] = ()
-    if is_workbook := content.startswith(_WORKBOOK_SIGNATURES):
+    if content.startswith(_WORKBOOK_SIGNATURES):
         from scm.io.workbook import read_sheet
 
-        rows, hidden_column_numbers = read_sheet(content, path, expected_names, sheet, sheet_setting)
-    else:
-        text = remove_invisible(decode_text(content, path))
-        if text.count("\n") > max_rows + _MAX_NON_DATA_ROWS:
-            raise InputError(f"{path} has more than the limit of {max_rows:,} rows.")
-        rows = read_delimited_rows(text, path, expected_names, header_optional)
+        rows, hidden_numbers = read_sheet(content, path, expected_names, sheet, sheet_setting)
+        names, body = _split_header(rows, path, expected_names, header_optional, stack_blocks)
+        hidden_columns = [
+            name or f"column {number}" for number, name in enumerate(names, 1) if number in hidden_numbers
+        ]
+        return Table(str(path), _build_frame(names, body, path), typed=True, hidden_columns=hidden_columns)
+
+    text = remove_invisible(decode_text(content, path))
+    if text.count("\n") > max_rows + _MAX_NON_DATA_ROWS:
+        raise InputError(f"{path} has more than the limit of {max_rows:,} rows.")
+    rows = read_delimited_rows(text, path, expected_names, header_optional)
+    names, body = _split_header(rows, path, expected_names, header_optional, stack_blocks)
+    if _has_unnamed_index(names, body, has_commas="," in text):
+        names = ["", *names]
+    frame = _build_frame(names, body, path)
+    if re.search(r"'[=+\-@]", text):  # undoes the escaping of `format_csv`
+        frame = frame.replace(FORMULA_ESCAPE, "", regex=True)
+        frame.columns = [FORMULA_ESCAPE.sub("", name) for name in frame.columns]
+    return Table(str(path), frame)
+
+
+def _split_header(
+    rows: list[Row], path: Path, expected_names: Collection[str], header_optional: bool, stack_blocks: bool
+) -> tuple[list[str], list[Row]]:
+    """Return the column names and the data rows. The names are empty if the table has no header."""
     if not rows:
         raise InputError(f"{path} is empty.")
-
-    header_index, is_recognized = find_header(rows, expected_names, header_optional)
-    if header_index:
-        log.warning("%s: the text above row %d was taken for a title.", path, rows[header_index][0])
-    names, body = rows[header_index][1], rows[header_index + 1 :]
-    is_plain_list = not is_recognized and sum(map(bool, names)) == 1
+    header = find_header(rows, expected_names, header_optional)
+    header_number, names = rows[header.row_index]
+    if header.row_index:
+        log.warning("%s: the text above row %d was taken for a title.", path, header_number)
+    is_plain_list = not header.is_recognized and sum(map(bool, names)) == 1
     if header_optional and (is_plain_list or any(map(is_numeric_text, names))):
-        names, body = [""] * len(names), rows[header_index:]
+        names = [""] * len(names)
+        body = rows[header.row_index :]
+    else:
+        body = rows[header.row_index + 1 :]
     if stack_blocks:
         names, body = stack_column_blocks(names, body)
     body = _drop_repeated_headers(names, body, path)
     if not body:
         raise InputError(f"{path} has a header ({format_list(names)}) but no rows.")
-    if not is_workbook and _has_unnamed_index(names, body, has_commas=b"," in content):
-        names = ["", *names]
-    frame = _build_frame(names, body, path)
-    if not is_workbook and re.search(r"'[=+\-@]", text):
-        frame = frame.replace(FORMULA_ESCAPE, "", regex=True)
-        frame.columns = [FORMULA_ESCAPE.sub("", name) for name in frame.columns]
-    hidden_columns = [
-        name or f"column {number}" for number, name in enumerate(names, 1) if number in hidden_column_numbers
-    ]
-    return Table(str(path), frame, is_workbook, hidden_columns=hidden_columns)
+    return names, body
 
 
 def _drop_repeated_headers(names: list[str], body: list[Row], path: Path) -> list[Row]:
@@ -160,12 +173,12 @@ def _drop_repeated_headers(names: list[str], body: list[Row], path: Path) -> lis
     """
     header = [name.casefold() for name in names]
     name_set = set(header)
-    repeated_rows = {
-        number: casefolded_cells
-        for number, cells in body
-        if cells[0].casefold() in name_set
-        and set(casefolded_cells := [cell.casefold() for cell in cells]) | {""} == name_set | {""}
-    }
+    repeated_rows = {}
+    for number, cells in body:
+        if cells[0].casefold() in name_set:  # rules out most rows cheaply
+            casefolded_cells = [cell.casefold() for cell in cells]
+            if set(casefolded_cells) - {""} == name_set - {""}:
+                repeated_rows[number] = casefolded_cells
     if not repeated_rows:
         return body
     if len(name_set - {""}) == 1:
@@ -177,25 +190,28 @@ def _drop_repeated_headers(names: list[str], body: list[Row], path: Path) -> lis
     for number, casefolded_cells in repeated_rows.items():
         if any(cell != name for cell, name in zip(casefolded_cells, header, strict=False)):
             raise InputError(f"{path}, row {number} repeats the header with the columns in another order.")
-    plural = "s" * (len(repeated_rows) > 1)
+    plural = "s" if len(repeated_rows) > 1 else ""
     log.warning(
         "%s: left out %d repeated header row%s (row %s).", path, len(repeated_rows), plural, format_list(repeated_rows)
     )
-    return [row for row in body if row[0] not in repeated_rows]
+    return [(number, cells) for number, cells in body if number not in repeated_rows]
 
 
-def _get_letter_case(cells: list[str]) -> tuple[bool, bool]:
+def _get_letter_case(cells: list[str]) -> str:
     text = "".join(cells)
-    return text.islower(), text.isupper()
+    if text.islower():
+        return "lower"
+    return "upper" if text.isupper() else "mixed"
 
 
 def _has_unnamed_index(names: list[str], body: list[Row], has_commas: bool) -> bool:
     """Return whether the first column holds R row names, as opposed to a cell split at a decimal comma."""
-    has_extra_cell = all(len(cells) == len(names) + 1 and cells[-1] for _, cells in body)
-    first_cells = [cells[0] for _, cells in body] if has_extra_cell else []
-    return has_extra_cell and (
-        sorted(first_cells) == sorted(names) or (not has_commas and all(map(str.isdigit, first_cells)))
-    )
+    if not all(len(cells) == len(names) + 1 and cells[-1] for _, cells in body):
+        return False
+    first_cells = [cells[0] for _, cells in body]
+    is_square_matrix = sorted(first_cells) == sorted(names)
+    has_row_numbers = not has_commas and all(map(str.isdigit, first_cells))
+    return is_square_matrix or has_row_numbers
 
 
 def _build_frame(names: list[str], body: list[Row], path: Path) -> pd.DataFrame:
@@ -212,25 +228,25 @@ def _build_frame(names: list[str], body: list[Row], path: Path) -> pd.DataFrame:
     values = np.fromiter(chain.from_iterable(cells for _, cells in body), object, len(body) * width)
     frame = pd.DataFrame(values.reshape(-1, width), index=row_numbers, dtype=object)
     column_indices = [index for index, name in enumerate(names) if name or (frame[index] != "").any()]
-    return frame[column_indices].set_axis(
-        _require_unique([names[i] or f"column {i + 1}" for i in column_indices], path), axis=1
-    )
+    column_names = [names[index] or f"column {index + 1}" for index in column_indices]
+    _require_unique(column_names, path)
+    return frame[column_indices].set_axis(column_names, axis=1)
 
 
-def _require_unique(names: Sequence[str], source: object) -> Sequence[str]:
+def _require_unique(names: Sequence[str], source: object) -> None:
     duplicates = pd.Index(names)[pd.Index(names).duplicated()]
     if len(duplicates):
         raise InputError(f"{source} has more than one column named '{duplicates[0]}'.")
-    return names
 
 
 def _convert_frame(original: pd.DataFrame) -> Table:
     if original.empty:
         raise InputError("The DataFrame has no rows.")
     headers = [re.sub(r"^Unnamed: \d+$", "", format_cell(name)) for name in original.columns]  # pandas' placeholder
-    names = _require_unique([name or f"column {i + 1}" for i, name in enumerate(headers)], "The DataFrame")
+    names = [name or f"column {number}" for number, name in enumerate(headers, 1)]
+    _require_unique(names, "The DataFrame")
     values = original.astype(object).where(original.notna(), None)
-    cells = {name: list(map(format_cell, values.iloc[:, i].tolist())) for i, name in enumerate(names)}
+    cells = {name: list(map(format_cell, values.iloc[:, index].tolist())) for index, name in enumerate(names)}
     frame = pd.DataFrame(cells, index=range(1, len(original) + 1), dtype=object)
     numbers = original.set_axis(frame.index).set_axis(names, axis=1).select_dtypes("number")
-    return Table("The DataFrame", frame, True, numbers)
+    return Table("The DataFrame", frame, typed=True, raw_numbers=numbers)

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class Sheet(NamedTuple):
+    """A worksheet's non-empty rows, with what is needed to check that they are the rows displayed."""
+
     rows: list[Row]
     state: SheetState
     spanned_rows: set[int]  # numbers of the rows with a cell merged across columns
@@ -39,7 +41,7 @@ def read_sheet(
     if not sheets:
         return [], set()
     matching_names = [
-        name for name, (rows, *_) in sheets.items() if rows and find_header(rows, expected_names).is_recognized
+        name for name, sheet in sheets.items() if sheet.rows and find_header(sheet.rows, expected_names).is_recognized
     ]
     name, *alternatives = matching_names or sheets
     if alternatives:
@@ -65,7 +67,8 @@ def lacks_sheet(path: Path, sheet_name: str) -> bool:
 
 def _load_sheets(content: bytes, source: object, sheet_name: str | None) -> dict[str, Sheet]:
     """Load the worksheet `sheet_name`, or all visible worksheets if it is None."""
-    if is_xlsx := content.startswith(b"PK"):
+    is_xlsx = content.startswith(b"PK")
+    if is_xlsx:
         unpacked_size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
         if unpacked_size > limits.TABLE_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {limits.TABLE_BYTES // 10**6} MB")
@@ -73,8 +76,11 @@ def _load_sheets(content: bytes, source: object, sheet_name: str | None) -> dict
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if sheet_name is None:
         names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-    elif not (names := [sheet.name for sheet in worksheets if sheet.name.casefold() == sheet_name.casefold()]):
-        raise InputError(f"{source} has no sheet '{sheet_name}'. {format_suggestion(sheet_name, workbook.sheet_names)}")
+    else:
+        names = [sheet.name for sheet in worksheets if sheet.name.casefold() == sheet_name.casefold()]
+        if not names:
+            suggestion = format_suggestion(sheet_name, workbook.sheet_names)
+            raise InputError(f"{source} has no sheet '{sheet_name}'. {suggestion}")
     read_state = read_xlsx_state if is_xlsx else read_xls_state
     return {name: _load_sheet(workbook, name, read_state(content, name)) for name in names}
 

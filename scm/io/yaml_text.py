@@ -22,7 +22,8 @@ _NUMBER_SIGN_COMMENT = re.compile(r" (#\d\S*)")
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """Parse `path` into nested dicts, lists and strings, with None for a key without a value."""
-    text = remove_invisible(decode_text(read_bytes(path, limits.YAML_BYTES), path)).replace("\N{NO-BREAK SPACE}", " ")
+    content = read_bytes(path, limits.YAML_BYTES)
+    text = remove_invisible(decode_text(content, path)).replace("\N{NO-BREAK SPACE}", " ")
     try:
         _check_tokens(text)
         root = yaml.compose(text, yaml.BaseLoader)
@@ -33,7 +34,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {str(error).splitlines()[0]}") from None
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{path} should hold `key: value` lines.")
-    return _convert_node(root, path, iter(range(limits.YAML_VALUES, -1, -1)), 0)
+    return _NodeConverter(path).convert_mapping(root, depth=0)
 
 
 class _LostValueError(yaml.MarkedYAMLError):
@@ -52,11 +53,19 @@ def _format_syntax_error(error: yaml.MarkedYAMLError) -> str:
 
 
 def _check_tokens(text: str) -> None:
-    depth = flow_depth = 0
-    tokens: Iterator[Any] = yaml.scan(text, yaml.BaseLoader)
+    """Raise YAMLError if `text` is nested too deeply, or if YAML would discard part of a value."""
+    depth = 0
+    flow_depth = 0  # inside [...] or {...}
+    tokens: Iterator[Any] = yaml.scan(text, yaml.BaseLoader)  # PyYAML's stubs omit the tokens' `id`
     for token, next_token in pairwise(tokens):
-        depth += (token.id in _START_TOKENS) - (token.id in _END_TOKENS)
-        flow_depth += (token.id in ("[", "{")) - (token.id in ("]", "}"))
+        if token.id in _START_TOKENS:
+            depth += 1
+        elif token.id in _END_TOKENS:
+            depth -= 1
+        if token.id in ("[", "{"):
+            flow_depth += 1
+        elif token.id in ("]", "}"):
+            flow_depth -= 1
         if depth > limits.YAML_DEPTH:
             raise yaml.YAMLError(f"nested deeper than the limit of {limits.YAML_DEPTH} levels.")
         if problem := _find_lost_value(text, token, next_token, flow_depth > 0):
@@ -81,27 +90,39 @@ def _find_lost_value(text: str, token: Any, next_token: Any, is_in_flow: bool) -
     return None
 
 
-def _convert_node(node: yaml.Node, path: Path, remaining_count: Iterator[int], depth: int) -> Any:
-    if not next(remaining_count) or depth > limits.YAML_DEPTH:
-        raise InputError(
-            f"{path} exceeds the limit of {limits.YAML_VALUES:,} values or {limits.YAML_DEPTH} levels, "
-            "with its aliases expanded."
-        )
-    if isinstance(node, yaml.ScalarNode):
-        return None if node.value == "" and node.style is None else node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [_convert_node(item, path, remaining_count, depth + 1) for item in node.value]
-    merged_items: dict[str, Any] = {}
-    explicit_items: dict[str, Any] = {}
-    for key, value_node in node.value:
-        location = f"{path}, line {key.start_mark.line + 1}"
-        if not isinstance(key, yaml.ScalarNode):
-            raise InputError(f"{location}: a key should be a plain name, not a {key.id}.")
-        if key.value in explicit_items:
-            raise InputError(f"{location}: '{key.value}' is given twice.")
-        value = _convert_node(value_node, path, remaining_count, depth + 1)
-        if key.value == "<<" and isinstance(value, dict):
-            merged_items |= value
-        else:
-            explicit_items[key.value] = value
-    return merged_items | explicit_items
+class _NodeConverter:
+    """Converts the nodes of one file to dicts, lists and strings, within limits on what its aliases expand to."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._value_count = 1  # the root mapping
+
+    def convert_mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, object]:
+        """Convert `node`, rejecting repeated keys. Its own keys take precedence over those that `<<` merges in."""
+        merged_items: dict[str, object] = {}
+        explicit_items: dict[str, object] = {}
+        for key, value_node in node.value:
+            location = f"{self._path}, line {key.start_mark.line + 1}"
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"{location}: a key should be a plain name, not a {key.id}.")
+            if key.value in explicit_items:
+                raise InputError(f"{location}: '{key.value}' is given twice.")
+            value = self._convert_node(value_node, depth + 1)
+            if key.value == "<<" and isinstance(value, dict):
+                merged_items |= value
+            else:
+                explicit_items[key.value] = value
+        return merged_items | explicit_items
+
+    def _convert_node(self, node: yaml.Node, depth: int) -> object:
+        self._value_count += 1
+        if self._value_count > limits.YAML_VALUES or depth > limits.YAML_DEPTH:
+            raise InputError(
+                f"{self._path} exceeds the limit of {limits.YAML_VALUES:,} values or {limits.YAML_DEPTH} levels, "
+                "with its aliases expanded."
+            )
+        if isinstance(node, yaml.MappingNode):
+            return self.convert_mapping(node, depth)
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.value == "" and node.style is None else node.value
+        return [self._convert_node(item, depth + 1) for item in node.value]

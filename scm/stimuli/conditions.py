@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def check_blank_primes(
     table: Table, trials: pd.DataFrame, prime_column: str | None, condition_column: str | None
 ) -> None:
-    """A blank prime is an unprimed trial, so it must not occur in a condition that has primes."""
+    """Raise InputError if a condition that has primes has a blank one, which would be an unprimed trial."""
     is_blank = trials["prime"].to_numpy() == ""
     if not (condition_column and is_blank.any()):
         return
@@ -48,7 +48,10 @@ def check_blank_primes(
 
 
 def check_unused_condition_column(table: Table, spec: ListSpec, prime_types: Collection[str]) -> None:
-    """In a wide list, and with generated primes, every target occurs with every prime type."""
+    """Raise InputError if a column assigns conditions although every target occurs with every prime type.
+
+    That is so in a wide list, and with generated primes.
+    """
     if spec.columns.condition and not spec.columns.has_name("condition"):
         return
     used_names = [*spec.by, *prime_types, spec.columns.lexicality or ""]
@@ -91,8 +94,7 @@ def check_pooled_conditions(
     conditions = trials["condition"].unique()
     if any(mentions_any(name, CONTROL_LABELS) or matches_header(name, control_names) for name in conditions):
         return
-    if (
-        trials.groupby(list(dict.fromkeys([*cell_keys, "target"])), sort=False, dropna=False)["prime"].nunique().max()
-        > 1
-    ):
+    keys = list(dict.fromkeys([*cell_keys, "target"]))
+    prime_counts = trials.groupby(keys, sort=False, dropna=False)["prime"].nunique()
+    if prime_counts.max() > 1:
         log.warning("%s: a target's different primes are pooled, as no condition distinguishes them.", source)

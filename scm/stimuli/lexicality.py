@@ -33,12 +33,15 @@ def find_words(
         read_labels(table, column)  # rejects empty cells and spreadsheet errors
         check_rows(table, column, table.frame[column].isin(coding.is_word_by_label).to_numpy(), "is a missing value")
         is_word = table.map_cells(column, coding.is_word_by_label.__getitem__, bool)
-        conflict = f"are nonwords by '{column}', but are in the vocabulary", targets[is_known & ~is_word], _REMOVE_HINT
+        if report_unknown:
+            description = f"are nonwords by '{column}', but are in the vocabulary"
+            _report_targets(table, description, targets[is_known & ~is_word], _REMOVE_HINT)
     else:
         is_word = is_known if is_known.all() else np.array(list(map(lexicon.is_word, unique_targets)))[target_indices]
-        conflict = "targets are not in the vocabulary, and count as nonwords", targets[~is_word], _ADD_HINT
+        if report_unknown:
+            description = "targets are not in the vocabulary, and count as nonwords"
+            _report_targets(table, description, targets[~is_word], _ADD_HINT)
     if report_unknown:
-        _report_targets(table, *conflict)
         description = "words are not in the vocabulary, and count as errors"
         _report_targets(table, description, targets[is_word & ~is_known], _ADD_HINT)
     return is_word

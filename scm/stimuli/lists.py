@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class Stimuli(NamedTuple):
+    """The trials of a stimulus list, with the targets and prime columns that they came from."""
+
     trials: pd.DataFrame  # `row` (the index in the table), `target`, `prime` and `condition`
     targets: np.ndarray  # for each row of the table
     prime_columns: list[str]  # empty unless the list is wide
@@ -57,7 +59,8 @@ def read_stimuli(
         prime_columns = [name for name in table.frame.columns if name not in ("target", "group")]
     else:
         prime_columns = find_prime_columns(table, spec, target_column, prime_column, targets)
-        if spec.primes and (existing_columns := prime_columns or [*filter(None, [prime_column])]):
+        existing_columns = prime_columns or ([prime_column] if prime_column else [])
+        if spec.primes and existing_columns:
             raise InputError(
                 f"{table.source} has its own primes in {format_list(map(repr, existing_columns))}, "
                 "so leave out `primes`."
@@ -123,7 +126,7 @@ def _check_empty_cells(table: Table, primes: dict[str, np.ndarray], is_drawn: bo
         raise InputError(f"{table.source}: the column '{empty_columns[0]}' has no primes.")
     empty_cells = [(row, name) for name in primes for row in np.flatnonzero(primes[name] == "").tolist()]
     if empty_cells and not is_drawn:  # drawn groups may have different prime types
-        suffix = f", and {len(empty_cells) - 1:,} more" * (len(empty_cells) > 1)
+        suffix = f", and {len(empty_cells) - 1:,} more" if len(empty_cells) > 1 else ""
         log.warning("An empty cell gives no trial: %s%s.", table.format_location(*empty_cells[0]), suffix)
 
 
@@ -140,7 +143,8 @@ def _generate_primes(targets: np.ndarray, prime_types: PrimeTypes, maker: PrimeM
         generated_primes = np.array(
             [maker.make_prime(condition, recipe, Item(target)) or "" for target in unique_targets], object
         )
-        if len(failed_targets := unique_targets[generated_primes == ""]):
+        failed_targets = unique_targets[generated_primes == ""]
+        if len(failed_targets):
             message = (
                 f"No {condition} prime, and so no such trial, for {format_list(failed_targets)}: there is none, "
                 "or it is the target or another word (see `allow_word_primes`)."
@@ -160,5 +164,6 @@ def _stack_primes(targets: np.ndarray, primes: dict[str, np.ndarray]) -> pd.Data
 
 
 def check_trial_count(trial_count: int) -> None:
+    """Raise InputError if `trial_count` is above `limits.TRIALS`."""
     if trial_count > limits.TRIALS:
         raise InputError(f"The experiment has {trial_count:,} trials; the limit is {limits.TRIALS:,}.")

@@ -19,7 +19,10 @@ _MAX_ATTEMPTS = 200
 
 
 class Pattern(NamedTuple):
-    """In `symbols`, an int is a zero-based index into the target; a str is a notation symbol or a literal."""
+    """One alternative of a notation, such as `1d345`.
+
+    In `symbols`, an int is a zero-based index into the target; a str is a notation symbol or a literal.
+    """
 
     symbols: tuple[int | str, ...]
     min_target_length: int
@@ -27,7 +30,7 @@ class Pattern(NamedTuple):
 
 
 def parse_notation(text: str) -> list[Pattern]:
-    """The alternatives of a notation such as `1d345|123d5`. Raises ValueError."""
+    """Parse a notation such as `1d345|123d5` into its alternatives. Raise ValueError if it is invalid."""
     patterns = []
     for alternative in map(str.strip, text.split("|")):
         tokens = _SYMBOL.findall(alternative)
@@ -40,9 +43,8 @@ def parse_notation(text: str) -> list[Pattern]:
             raise ValueError(f"'{text}' is longer than the limit of {limits.STRING_LETTERS} letters.")
         symbols = tuple(int(symbol.strip("()")) - 1 if symbol.strip("()").isdecimal() else symbol for symbol in tokens)
         min_target_length = max((symbol + 1 for symbol in symbols if isinstance(symbol, int)), default=0)
-        patterns.append(
-            Pattern(symbols, min_target_length, any(symbol in _FOREIGN_LETTER_SYMBOLS for symbol in symbols))
-        )
+        is_random = any(symbol in _FOREIGN_LETTER_SYMBOLS for symbol in symbols)
+        patterns.append(Pattern(symbols, min_target_length, is_random))
     return patterns
 
 
@@ -53,15 +55,18 @@ class KeyedRandom:
         self._state = int.from_bytes(hashlib.blake2b(key.encode()).digest())
 
     def draw_index(self, count: int) -> int:
+        """Draw an integer from 0 to `count` - 1."""
         self._state, index = divmod(self._state, count)
         return index
 
 
 @cache
 def classify_letter(letter: str) -> str:
-    """`v` for a vowel, `c` for a consonant, and `d` (either) for y."""
+    """Return `v` for a vowel, `c` for a consonant, and `d` (either) for y."""
     base = unicodedata.normalize("NFD", letter)[0]
-    return "d" if base == "y" else "v" if base in _VOWELS else "c"
+    if base == "y":
+        return "d"
+    return "v" if base in _VOWELS else "c"
 
 
 class PatternFiller:
@@ -76,21 +81,22 @@ class PatternFiller:
         ]
         if all(map(str.isascii, self.letters)):  # a small vocabulary need not use the whole alphabet
             self.letters = list("abcdefghijklmnopqrstuvwxyz")
-        self._pools = {kind: [x for x in self.letters if classify_letter(x) == kind] for kind in "cv"}
+        self._pools = {kind: [letter for letter in self.letters if classify_letter(letter) == kind] for kind in "cv"}
         self._pools["d"] = self._pools["D"] = self.letters
         self._keep_consonant_vowel = keep_consonant_vowel
         if keep_consonant_vowel and not self._pools["v"]:
             raise InputError("keep_consonant_vowel needs a vocabulary in the Latin alphabet.")
 
     def generate_candidates(self, pattern: Pattern, target: str, key: str) -> Iterator[str]:
-        """Strings that fit the pattern, in an order fixed by `key`."""
+        """Yield primes for `target` that fit `pattern`, in an order fixed by `key`."""
         symbols = self._assign_letter_classes(pattern, target) if self._keep_consonant_vowel else pattern.symbols
         for attempt in range(_MAX_ATTEMPTS if pattern.is_random else 1):
             if prime := self._fill_pattern(symbols, target, KeyedRandom(f"{key} {attempt}")):
                 yield prime
 
     def _fill_pattern(self, symbols: tuple[int | str, ...], target: str, rng: KeyedRandom) -> str | None:
-        prime, repeated_letter = "", ""
+        prime = ""
+        repeated_letter = ""  # every `D` is the same letter
         for symbol in symbols:
             if isinstance(symbol, int):
                 prime += target[symbol]
@@ -104,12 +110,13 @@ class PatternFiller:
                 if not pool:
                     return None
                 prime += pool[rng.draw_index(len(pool))]
-                repeated_letter = prime[-1] if symbol == "D" else repeated_letter
+                if symbol == "D":
+                    repeated_letter = prime[-1]
         return prime
 
     @staticmethod
     def _assign_letter_classes(pattern: Pattern, target: str) -> tuple[int | str, ...]:
-        """Each `d` takes the class of the letter that it replaces; an inserted `d` is unconstrained."""
+        """Give each `d` the class of the nearest letter that it can replace; an inserted `d` is unconstrained."""
         missing_indices = [index for index in range(len(target)) if index not in pattern.symbols]
         symbols = list(pattern.symbols)
         slots = [slot for slot, symbol in enumerate(symbols) if symbol == "d"]

@@ -15,6 +15,8 @@ _FREQUENCY_MATCH_COUNT = 20  # an unrelated word is drawn from this many candida
 
 
 class Item(NamedTuple):
+    """A target for which primes are made."""
+
     target: str
     partner: str | None = None  # the neighbour drawn together with `target`
 
@@ -35,11 +37,13 @@ _parse_notation_cached = cache(parse_notation)
 
 
 def has_letter_positions(recipe: str) -> bool:
-    """Whether `recipe` refers to letter positions, and so depends on the target's length."""
+    """Return whether `recipe` refers to letter positions, and so depends on the target's length."""
     return recipe not in _RULES and any(pattern.min_target_length for pattern in _parse_notation_cached(recipe))
 
 
 class PrimeMaker:
+    """Makes primes from recipes. A prime depends only on the seed, the condition and its target."""
+
     def __init__(self, lexicon: Lexicon, seed: int, keep_consonant_vowel: bool, allow_word_primes: bool) -> None:
         self._lexicon = lexicon
         self._seed = seed
@@ -55,27 +59,36 @@ class PrimeMaker:
             )
         key = f"{self._seed} {condition} {item.target}"
         if recipe in _RULES:
-            return next(_RULES[recipe](self, item, key), None)
+            candidates = _RULES[recipe](self, item, key)
+        else:
+            candidates = self._generate_from_notation(condition, recipe, item, key)
+        return next(candidates, None)
+
+    def _generate_from_notation(self, condition: str, recipe: str, item: Item, key: str) -> Iterator[str]:
         patterns = _parse_notation_cached(recipe)
         # The key omits `condition`, so that `13245|12435` and `1dd45|12dd5` choose the same position.
-        pattern = patterns[
-            KeyedRandom(f"{self._seed} {item.target}").draw_index(len(patterns)) if len(patterns) > 1 else 0
-        ]
+        pattern_index = KeyedRandom(f"{self._seed} {item.target}").draw_index(len(patterns)) if len(patterns) > 1 else 0
+        pattern = patterns[pattern_index]
         if pattern.min_target_length > len(item.target):
             raise InputError(
                 f"primes.{condition}: '{recipe}' needs {pattern.min_target_length} letters, "
                 f"which '{item.target}' lacks."
             )
         if pattern.symbols == tuple(range(len(item.target))):
-            return item.target
+            return self._generate_identity(item, key)
         if self._allow_word_primes and not pattern.is_random:
-            return next(self._filler.generate_candidates(pattern, item.target, key))
-        return next(self._generate_nonwords(pattern, item.target, key), None)
+            return self._filler.generate_candidates(pattern, item.target, key)
+        return self._generate_nonwords(pattern, item.target, key)
 
     def _generate_nonwords(self, pattern: Pattern, target: str, key: str) -> Iterator[str]:
-        # A corpus token (jugde) is the fallback, so that a pattern with few candidates keeps its prime.
-        screens = (self._lexicon.is_attested, self._lexicon.is_listed)[not pattern.is_random :]
-        for is_excluded in screens if len(target) > 1 else [self._lexicon.is_word]:  # spelling lists hold every letter
+        if len(target) == 1:
+            screens = [self._lexicon.is_word]  # spelling lists hold every letter
+        elif pattern.is_random:
+            # A corpus token (jugde) is the fallback, so that a pattern with few candidates keeps its prime.
+            screens = [self._lexicon.is_attested, self._lexicon.is_listed]
+        else:
+            screens = [self._lexicon.is_listed]
+        for is_excluded in screens:
             candidates = self._filler.generate_candidates(pattern, target, key)
             yield from (prime for prime in candidates if prime != target and not is_excluded(prime))
 
@@ -83,15 +96,21 @@ class PrimeMaker:
         yield item.target
 
     def _generate_unrelated(self, item: Item, key: str) -> Iterator[str]:
-        return self._generate_nonwords(Pattern(("d",) * len(item.target), 0, True), item.target, key)
+        pattern = Pattern(("d",) * len(item.target), min_target_length=0, is_random=True)
+        return self._generate_nonwords(pattern, item.target, key)
 
     def _generate_word_neighbour(self, item: Item, key: str) -> Iterator[str]:
-        return iter([item.partner] if item.partner else self._lexicon.find_neighbours(item.target))
+        yield from self._list_word_neighbours(item)
+
+    def _list_word_neighbours(self, item: Item) -> list[str]:
+        return [item.partner] if item.partner else list(self._lexicon.find_neighbours(item.target))
 
     def _generate_unrelated_word(self, item: Item, key: str) -> Iterator[str]:
         """Yield a word with the target's length, none of its letters, and a frequency close to its neighbour's."""
-        lexicon, block = self._lexicon, self._lexicon.get_length_slice(len(item.target))
-        frequency = lexicon.get_frequency(next(self._generate_word_neighbour(item, key), item.target)) or 1
+        lexicon = self._lexicon
+        block = lexicon.get_length_slice(len(item.target))
+        neighbours = self._list_word_neighbours(item)
+        frequency = lexicon.get_frequency(neighbours[0] if neighbours else item.target) or 1
         letters = lexicon.letters[block, : len(item.target)]
         unrelated_indices = block.start + np.flatnonzero(~np.isin(letters, lexicon.encode([item.target])).any(axis=1))
         distance = np.abs(np.log(lexicon.per_million[unrelated_indices] / frequency)).round(6)
@@ -100,25 +119,23 @@ class PrimeMaker:
             yield lexicon.words[nearest_indices[KeyedRandom(key).draw_index(len(nearest_indices))]]
 
     def _generate_nonword_neighbour(self, item: Item, key: str) -> Iterator[str]:
-        """One letter is replaced, but not the one in which a drawn partner differs."""
+        """Yield the target with one letter replaced, but not the one in which a drawn partner differs."""
         target, partner = item
         positions = [index for index, letter in enumerate(target) if partner is None or letter == partner[index]]
         return self._generate_substitutions(target, positions, key)
 
     def _generate_shared_neighbour(self, item: Item, key: str) -> Iterator[str]:
         positions = self._find_neighbour_positions(item.target)
-        return self._generate_substitutions(
-            item.target, [i for i in _get_inner_indices(item.target) if i in positions], key
-        )
+        indices = [index for index in _get_inner_indices(item.target) if index in positions]
+        return self._generate_substitutions(item.target, indices, key)
 
     def _generate_no_shared_neighbour(self, item: Item, key: str) -> Iterator[str]:
         positions = self._find_neighbour_positions(item.target)
-        return self._generate_substitutions(
-            item.target, [i for i in _get_inner_indices(item.target) if i not in positions], key
-        )
+        indices = [index for index in _get_inner_indices(item.target) if index not in positions]
+        return self._generate_substitutions(item.target, indices, key)
 
     def _find_neighbour_positions(self, target: str) -> set[int]:
-        """A substitution prime shares with its target just those neighbours that differ at the same position."""
+        """Return the positions at which a substitution prime shares a neighbour with `target`."""
         neighbours = self._lexicon.find_neighbours(target)
         return {index for word in neighbours for index, letter in enumerate(target) if letter != word[index]}
 
@@ -127,14 +144,14 @@ class PrimeMaker:
         while positions:
             replaced_index = positions.pop(rng.draw_index(len(positions)))
             symbols = tuple("d" if index == replaced_index else index for index in range(len(target)))
-            yield from self._generate_nonwords(Pattern(symbols, len(target), True), target, key)
+            yield from self._generate_nonwords(Pattern(symbols, len(target), is_random=True), target, key)
 
     def _generate_repeat_deleted(self, item: Item, key: str) -> Iterator[str]:
-        """The second occurrence of a repeated letter is deleted."""
+        """Yield the target without the second occurrence of a repeated letter."""
         return self._generate_deletions(item.target, _find_repeat_indices(item.target), key)
 
     def _generate_beside_repeat_deleted(self, item: Item, key: str) -> Iterator[str]:
-        """An inner letter that occurs once is deleted, next to the second occurrence of a repeated one."""
+        """Yield the target without an unrepeated inner letter next to the second occurrence of a repeated one."""
         target = item.target
         adjacent_indices = [index + step for index in _find_repeat_indices(target) for step in (-1, 1)]
         unique_indices = [
@@ -149,7 +166,7 @@ class PrimeMaker:
         while positions:
             deleted_index = positions.pop(rng.draw_index(len(positions)))
             symbols = tuple(index for index in range(len(target)) if index != deleted_index)
-            yield from self._generate_nonwords(Pattern(symbols, len(target), False), target, key)
+            yield from self._generate_nonwords(Pattern(symbols, len(target), is_random=False), target, key)
 
 
 def _get_inner_indices(word: str) -> range:

@@ -34,14 +34,18 @@ class ColumnsSpec(Spec):
     primes: OneOrMore[str] = Field(default_factory=list)  # the prime columns of a wide list
 
     def get_names(self) -> list[str]:
+        """Return the names of all columns that the settings select."""
         return [*(getattr(self, role) for role in type(self).model_fields if self.has_name(role)), *self.primes]
 
     def has_name(self, role: str) -> bool:
+        """Return whether a column is named for `role`, as opposed to unset or `none`."""
         name = getattr(self, role)
         return isinstance(name, str) and name.lower() != ABSENT
 
 
 class ListSpec(Spec):
+    """The keys of an experiment that say how to read its list, generate its primes and pair its conditions."""
+
     sheet: str | None = None
     columns: ColumnsSpec = Field(default_factory=ColumnsSpec)
     codes: CodeSettings = Field(default_factory=dict)
@@ -69,10 +73,11 @@ class ListSpec(Spec):
         return Codes(self.codes, ("lexicality", "condition", "soa", "prime_duration"))
 
     def create_prime_maker(self, lexicon: Lexicon) -> PrimeMaker:
+        """Create the generator of primes for `lexicon`, with these settings' seed and rules."""
         return PrimeMaker(lexicon, self.seed, self.keep_consonant_vowel, self.allow_word_primes)
 
     def get_control_names(self) -> list[str]:
-        """The conditions that `control` mentions."""
+        """Return the conditions that `control` mentions."""
         if isinstance(self.control, dict):
             return [*self.control, *self.control.values()]
         return [self.control] if self.control else []

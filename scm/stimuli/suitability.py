@@ -11,12 +11,15 @@ from scm.stimuli.notation import classify_letter
 
 
 def is_offensive(string: str, lexicon: Lexicon) -> bool:
-    """Whether `string` matches an offensive pattern of `lexicon.language`, or of any language if that is None."""
+    """Return whether `string` is offensive in `lexicon.language`, or in any language if that is None."""
     return bool(_compile_patterns("offensive", lexicon.language).fullmatch(string))
 
 
 def is_ordinary_word(word: str, lexicon: Lexicon) -> bool:
-    """False if `word` is an abbreviation, a name or above SCOWL size 50. True if `lexicon.language` is None."""
+    """Return whether `word` is neither an abbreviation, a name nor, in English, rarer than SCOWL size 50.
+
+    Every word of a vocabulary without a language counts as ordinary.
+    """
     if lexicon.language is None:
         return True
     if lexicon.language == "en" and not load_builtin_lexicon(DAVIS_VOCABULARY).is_word(word):

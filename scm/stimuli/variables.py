@@ -10,6 +10,7 @@ from scm.lexicon.words import Lexicon
 
 
 def count_higher_frequency_neighbours(lexicon: Lexicon, strings: Sequence[str]) -> list[int]:
+    """Count, for each of `strings`, its substitution neighbours that are more frequent than it."""
     return [
         sum(lexicon.get_frequency(word) > lexicon.get_frequency(string) for word in lexicon.find_neighbours(string))
         for string in strings
@@ -17,7 +18,7 @@ def count_higher_frequency_neighbours(lexicon: Lexicon, strings: Sequence[str]) 
 
 
 def compute_bigram_frequency(lexicon: Lexicon, strings: Sequence[str]) -> np.ndarray:
-    """The mean over a string's adjacent letter pairs of the pair's occurrences per million words, at any position."""
+    """Compute each string's mean bigram frequency: occurrences per million words, at any position."""
     letters = lexicon.encode(strings)
     totals = _count_bigrams(lexicon)[letters[:, :-1], letters[:, 1:]].sum(axis=1)
     return (totals / [max(len(string) - 1, 1) for string in strings]).round(1)
@@ -25,7 +26,7 @@ def compute_bigram_frequency(lexicon: Lexicon, strings: Sequence[str]) -> np.nda
 
 @lru_cache(maxsize=1)
 def _count_bigrams(lexicon: Lexicon) -> np.ndarray:
-    """Indexed by two letters. The last row and column are zero, for the code -1."""
+    """Return a matrix of bigram frequencies by letter code. The last row and column are zero, for the code -1."""
     size = len(lexicon.alphabet) + 1
     rows, columns = np.nonzero(lexicon.letters[:, 1:] >= 0)
     codes = lexicon.letters[rows, columns].astype(int) * size + lexicon.letters[rows, columns + 1]
@@ -45,5 +46,5 @@ VARIABLES = tuple(_FUNCTIONS)
 
 
 def compute_variable(name: str, lexicon: Lexicon, strings: Sequence[str]) -> np.ndarray:
-    """One of `VARIABLES`. A nonword's frequency and Zipf value are NaN."""
+    """Compute the variable `name`, one of `VARIABLES`, for `strings`. A nonword's frequency and Zipf value are NaN."""
     return np.asarray(_FUNCTIONS[name](lexicon, strings) if len(strings) else [])

@@ -26,10 +26,11 @@ _NON_LETTER = r"[\d\s_./]"
 def find_prime_columns(
     table: Table, spec: ListSpec, target_column: str, prime_column: str | None, targets: np.ndarray
 ) -> list[str]:
-    """The columns that `columns.primes` names, or else those detected as primes by their headers and contents."""
+    """Return the columns that `columns.primes` names, or else those whose headers and contents show primes."""
     if "primes" in spec.columns.model_fields_set:
         return list(dict.fromkeys(map(table.get_column, spec.columns.primes)))
-    sample, targets = table.frame.head(_SAMPLE_ROW_COUNT), targets[:_SAMPLE_ROW_COUNT]
+    sample = table.frame.head(_SAMPLE_ROW_COUNT)
+    targets = targets[:_SAMPLE_ROW_COUNT]
     if prime_column and (spec.columns.prime or any(_is_condition_column(sample[name]) for name in sample)):
         return []
     controls = [*spec.get_control_names(), *CONTROL_LABELS]
@@ -46,18 +47,20 @@ def find_prime_columns(
         if name != prime_column
         and (matches_header(name, controls) or re.search(r"prime\W?\d|unrel|control", name, re.I))
     ]
-    if prime_column and not any(_is_prime_candidate(sample[name], targets, False) for name in other_prime_columns):
+    if prime_column and not any(
+        _is_prime_candidate(sample[name], targets, is_control=False) for name in other_prime_columns
+    ):
         return []
     columns = [
         name for name in candidates if _is_prime_candidate(sample[name], targets, matches_header(name, controls))
     ]
     similar_columns = [name for name in columns if _resembles_targets(sample[name], targets)]
-    if any(matches_header(name, controls) for name in columns) or _MIN_SIMILAR_COLUMNS <= len(similar_columns) < len(
-        columns
-    ):
+    has_control_column = any(matches_header(name, controls) for name in columns)
+    has_related_and_unrelated_columns = _MIN_SIMILAR_COLUMNS <= len(similar_columns) < len(columns)
+    if has_control_column or has_related_and_unrelated_columns:
         table.require_visible(columns)
         skipped_columns = [name for name in candidates if name not in columns]
-        suffix = f", and not {format_list(skipped_columns)}" * bool(skipped_columns)
+        suffix = f", and not {format_list(skipped_columns)}" if skipped_columns else ""
         if not spec.primes:
             log.warning(
                 "%s: took the columns %s for primes%s. %s",
@@ -77,7 +80,7 @@ def _format_hint() -> str:
 
 
 def _is_condition_column(cells: pd.Series) -> bool:
-    """The header `related` names a condition if it has flags, and a prime type if it has letter strings."""
+    """Return whether `cells` name conditions. `related` does if it holds flags, but not if it holds primes."""
     name = str(cells.name)
     if matches_header(name, ["related"]):
         return all(is_numeric_text(cell) or parse_lexicality(cell) is not None for cell in cells.unique())
@@ -94,7 +97,8 @@ def _has_other_role(name: str) -> bool:
 
 def _is_prime_candidate(cells: pd.Series, targets: np.ndarray, is_control: bool) -> bool:
     is_filled = (cells != "").to_numpy()
-    cells, targets = cells[is_filled], targets[is_filled]
+    cells = cells[is_filled]
+    targets = targets[is_filled]
     if cells.empty:
         return False
     if cells.str.fullmatch(r"(\W|[xX_])\1+").all():  # masks such as #####
@@ -120,7 +124,7 @@ def _resembles_targets(cells: pd.Series, targets: np.ndarray) -> bool:
 
 
 def _compute_shared_fraction(cell: str, target: str) -> float:
-    """The proportion of the target's letters in `cell`; 1 if digits or symbols merely replace some of them."""
+    """Return the fraction of the target's letters in `cell`; 1 if digits or symbols merely replace some of them."""
     letters = [(displayed, letter) for displayed, letter in zip(cell, target, strict=False) if displayed.isalpha()]
     if len(cell) == len(target) and letters and all(displayed == letter for displayed, letter in letters):
         return 1

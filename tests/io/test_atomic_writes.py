@@ -1,3 +1,5 @@
+"""Interrupted and concurrent writes leave one complete run, and never overwrite a user's file."""
+
 import errno
 import itertools
 import os

@@ -1,3 +1,5 @@
+"""The default output directory of a study, and saving single-table results."""
+
 import pickle
 import shutil
 from pathlib import Path
@@ -12,13 +14,13 @@ from scm.io.run_records import read_record
 
 
 def run_study(source, content, command="simulate"):
-    with reserve_default_directory("study", command, [source]) as out:
-        write_results(out, command, {"a.csv": content}, {}, [source])
-    return out
+    with reserve_default_directory("study", command, [source]) as output_directory:
+        write_results(output_directory, command, {"a.csv": content}, {}, [source])
+    return output_directory
 
 
 @pytest.fixture
-def sources(write, tmp_path, monkeypatch):
+def experiment_files(write, tmp_path, monkeypatch):
     """Identical files, as two studies' experiment files often are."""
     paths = [write(f"project/{name}/study.yaml", "stimuli: list.csv") for name in "ab"]
     monkeypatch.chdir(tmp_path / "project")
@@ -38,44 +40,45 @@ def test_same_study_name_gets_numbered_directory(cli, write, tmp_path):
         assert tmp_path.name not in path.read_text()
 
 
-def test_reserved_directory_is_stable_after_other_is_deleted(sources):
-    first, second = (run_study(source, "old") for source in sources)
+def test_reserved_directory_is_stable_after_other_is_deleted(experiment_files):
+    first, second = (run_study(source, "old") for source in experiment_files)
     shutil.rmtree(first)
-    assert run_study(sources[1], "new") == second != first
+    assert run_study(experiment_files[1], "new") == second != first
 
 
-def test_moved_project_reuses_output_directory(sources, tmp_path, monkeypatch):
-    out = run_study(sources[0], "old")
+def test_moved_project_reuses_output_directory(experiment_files, tmp_path, monkeypatch):
+    output_directory = run_study(experiment_files[0], "old")
     monkeypatch.chdir(shutil.copytree(tmp_path / "project", tmp_path / "moved"))
-    assert run_study(Path("a/study.yaml"), "new") == out
+    assert run_study(Path("a/study.yaml"), "new") == output_directory
 
 
-def test_concurrent_studies_get_different_directories(sources):
-    with reserve_default_directory("study", "simulate", sources[:1]) as out:
-        assert run_study(sources[1], "b") != out
+def test_concurrent_studies_get_different_directories(experiment_files):
+    with reserve_default_directory("study", "simulate", experiment_files[:1]) as output_directory:
+        assert run_study(experiment_files[1], "b") != output_directory
 
 
-def test_output_directory_differs_by_command(sources):
-    assert run_study(sources[0], "a") != run_study(sources[0], "b", "sweep")
+def test_output_directory_differs_by_command(experiment_files):
+    assert run_study(experiment_files[0], "a") != run_study(experiment_files[0], "b", "sweep")
 
 
-def test_explicit_save_to_reserved_directory_is_preserved(sources):
-    out = run_study(sources[0], "a")
-    write_results(out, "simulate", {"a.csv": "b"}, {}, sources[1:])
-    assert run_study(sources[0], "a") != out
-    assert (out / "a.csv").read_text() == "b"
+def test_explicit_save_to_reserved_directory_is_preserved(experiment_files):
+    output_directory = run_study(experiment_files[0], "a")
+    write_results(output_directory, "simulate", {"a.csv": "b"}, {}, experiment_files[1:])
+    assert run_study(experiment_files[0], "a") != output_directory
+    assert (output_directory / "a.csv").read_text() == "b"
 
 
-def test_unmarked_results_are_preserved(sources, write):
-    local_source, out = write("project/study.yaml", ""), Path("results/study")
-    write_results(out, "simulate", {"a.csv": "old"}, {}, [local_source])
-    assert run_study(sources[0], "other") != out
-    assert run_study(local_source, "new") != out
-    assert (out / "a.csv").read_text() == "old"
+def test_unmarked_results_are_preserved(experiment_files, write):
+    local_source = write("project/study.yaml", "")
+    output_directory = Path("results/study")
+    write_results(output_directory, "simulate", {"a.csv": "old"}, {}, [local_source])
+    assert run_study(experiment_files[0], "other") != output_directory
+    assert run_study(local_source, "new") != output_directory
+    assert (output_directory / "a.csv").read_text() == "old"
 
 
-def test_failed_command_removes_reserved_directory(sources):
-    with pytest.raises(KeyError), reserve_default_directory("study", "simulate", sources):
+def test_failed_command_removes_reserved_directory(experiment_files):
+    with pytest.raises(KeyError), reserve_default_directory("study", "simulate", experiment_files):
         raise KeyError
     assert not Path("results").exists()
 

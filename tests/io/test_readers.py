@@ -1,3 +1,5 @@
+"""Tables, numbers and YAML: parsing, error messages, and arbitrary input."""
+
 import contextlib
 import io
 
@@ -20,7 +22,7 @@ with_shared_directory = settings(suppress_health_check=[HealthCheck.function_sco
 
 
 @pytest.mark.parametrize(
-    ("cells", "values"),
+    ("cells", "expected"),
     [
         (["1,5", "2"], [1.5, 2]),
         (["1.234,5", "7"], [1234.5, 7]),
@@ -30,8 +32,8 @@ with_shared_directory = settings(suppress_health_check=[HealthCheck.function_sco
         (["NA", "", "4"], [np.nan, np.nan, 4]),
     ],
 )
-def test_numbers_are_parsed_in_any_locale(cells, values):
-    assert np.array_equal(parse_numbers(cells, str, missing_ok=True), values, equal_nan=True)
+def test_numbers_are_parsed_in_any_locale(cells, expected):
+    assert np.array_equal(parse_numbers(cells, str, missing_ok=True), expected, equal_nan=True)
 
 
 @pytest.mark.parametrize("cells", [["1,234", "850"], ["1.234", "850"], ["inf"], ["1,5", "2.5"], ["NA"]])
@@ -88,11 +90,18 @@ def test_eprime_export_is_read(reference):
 def test_csv_round_trip(write, cells):
     content = format_csv(pd.DataFrame({"target": cells, "prime": "x"}))
     assert read_table(write("t.csv", content), ["target"]).frame["target"].tolist() == cells
-    assert (
-        not pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)["target"]
-        .str.match(r"[=@].|[+-][a-z=]")
-        .any()
-    )
+    written_cells = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)["target"]
+    assert not written_cells.str.match(r"[=@].|[+-][a-z=]").any()
+
+
+def test_csv_escapes_formulas_but_not_numbers():
+    frame = pd.DataFrame({"=name": ["-ing", "-1", "a\rb"], "value": [1 / 3, -0.0, np.nan]})
+    assert format_csv(frame) == b"'=name,value\n'-ing,0.3333333333\n-1,0\n\"a\nb\",\n"
+
+
+def test_csv_has_a_bom_only_with_non_ascii_text():
+    assert format_csv(pd.DataFrame({"target": ["cafe"]})) == b"target\ncafe\n"
+    assert format_csv(pd.DataFrame({"target": ["café"]})) == "target\ncafé\n".encode("utf-8-sig")
 
 
 table_fragments = st.sampled_from(

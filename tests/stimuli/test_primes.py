@@ -1,3 +1,5 @@
+"""Primes generated from notation and rules, and the targets drawn for them."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,12 +15,12 @@ def generate_primes(targets, notation, **settings):
     return load_design({"stimuli": targets, "primes": {"related": notation}, **settings}).trials["prime"].tolist()
 
 
-def draw_trials(seed=1, types=None, **criteria):
-    return load_design({"stimuli": criteria, "seed": seed, "primes": types}).trials
+def draw_trials(seed=1, prime_types=None, **criteria):
+    return load_design({"stimuli": criteria, "seed": seed, "primes": prime_types}).trials
 
 
 @pytest.mark.parametrize(
-    ("target", "notation", "prime"),
+    ("target", "notation", "expected"),
     [
         ("judge", "12435", "jugde"),
         ("carton", "1346", "crtn"),
@@ -26,8 +28,8 @@ def draw_trials(seed=1, types=None, **criteria):
         ("background", "1(10)9", "bdn"),
     ],
 )
-def test_notation_gives_the_expected_prime(target, notation, prime):
-    assert generate_primes([target], notation) == [prime]
+def test_notation_gives_the_expected_prime(target, notation, expected):
+    assert generate_primes([target], notation) == [expected]
 
 
 def test_foreign_letters_are_absent_from_the_target_and_differ_unless_capital():
@@ -39,11 +41,9 @@ def test_foreign_letters_are_absent_from_the_target_and_differ_unless_capital():
 
 
 def test_a_prime_depends_on_the_seed_and_not_on_other_rows():
-    assert (
-        generate_primes(["judge", "chair"], "1ddd5")[1]
-        == generate_primes(["chair"], "1ddd5")[0]
-        != generate_primes(["chair"], "1ddd5", seed=2)[0]
-    )
+    (expected,) = generate_primes(["chair"], "1ddd5")
+    assert generate_primes(["judge", "chair"], "1ddd5")[1] == expected
+    assert generate_primes(["chair"], "1ddd5", seed=2) != [expected]
 
 
 def test_generated_primes_are_nonwords(caplog):
@@ -55,11 +55,9 @@ def test_generated_primes_are_nonwords(caplog):
 
 
 def test_keep_consonant_vowel_preserves_letter_classes():
-    for target, prime in zip(
-        targets := ["judge", "chair", "ocean"],
-        generate_primes(targets, "1ddd5", keep_consonant_vowel=True),
-        strict=True,
-    ):
+    targets = ["judge", "chair", "ocean"]
+    primes = generate_primes(targets, "1ddd5", keep_consonant_vowel=True)
+    for target, prime in zip(targets, primes, strict=True):
         assert all(classify_letter(new) == classify_letter(old) for new, old in zip(prime, target, strict=True))
 
 
@@ -80,10 +78,8 @@ def test_any_notation_gives_a_prime_or_input_error(notation):
 
 
 def test_drawn_targets_meet_their_criteria():
-    lexicon, criteria = (
-        load_lexicon(),
-        {"count": 30, "length": 5, "frequency": [2, 20], "neighbours": [2, 3], "repeated_letters": "none"},
-    )
+    lexicon = load_lexicon()
+    criteria = {"count": 30, "length": 5, "frequency": [2, 20], "neighbours": [2, 3], "repeated_letters": "none"}
     targets = draw_trials(**criteria)["target"]
     assert targets.nunique() == 30
     for word in targets:
@@ -91,18 +87,16 @@ def test_drawn_targets_meet_their_criteria():
         assert 2 <= lexicon.get_frequency(word) <= 20
         assert 2 <= len(lexicon.find_neighbours(word)) <= 3
     assert draw_trials(**criteria)["target"].equals(targets)
-    assert not draw_trials(2, **criteria)["target"].equals(targets)
+    assert not draw_trials(seed=2, **criteria)["target"].equals(targets)
 
 
 def test_only_shared_neighbour_primes_share_a_neighbour_with_the_target():
     lexicon = load_lexicon()
-    for trial in draw_trials(
-        types={kind: kind for kind in ("shared_neighbour", "no_shared_neighbour")}, count=20, length=4
-    ).itertuples():
+    prime_types = {name: name for name in ("shared_neighbour", "no_shared_neighbour")}
+    for trial in draw_trials(prime_types=prime_types, count=20, length=4).itertuples():
         assert trial.target in lexicon.find_neighbours(trial.prime)
-        assert bool(set(lexicon.find_neighbours(trial.prime)) & set(lexicon.find_neighbours(trial.target))) == (
-            trial.condition == "shared_neighbour"
-        )
+        shared_neighbours = set(lexicon.find_neighbours(trial.prime)) & set(lexicon.find_neighbours(trial.target))
+        assert bool(shared_neighbours) == (trial.condition == "shared_neighbour")
 
 
 def test_drawn_nonwords_get_no_responses():

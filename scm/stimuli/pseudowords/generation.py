@@ -20,6 +20,8 @@ from scm.stimuli.suitability import is_offensive
 
 
 class _Round(NamedTuple):
+    """The settings of one round of sampling."""
+
     chain: Chain
     max_cost: float = inf  # a source with enough candidates up to this cost skips the round
     is_strict: bool = True  # rejects rare triples and clusters
@@ -38,19 +40,26 @@ _SAMPLES_PER_ROUND = 40  # for each requested pseudoword
 _CANDIDATES_PER_ROUND = 3  # per requested pseudoword: the samples nearest in `log_probability`, which are scored
 _MAX_BATCH_SAMPLES = 50_000
 # The differences in OLD20, N and log probability that each cost 1.
-_OLD20_SCALE, _N_SCALE, _LOG_PROBABILITY_SCALE = 0.2, 1.5, 0.25
+_OLD20_SCALE = 0.2
+_N_SCALE = 1.5
+_LOG_PROBABILITY_SCALE = 0.25
+# The causes of rejection, as a failure's note words them.
 _ILLEGAL = "had an illegal letter sequence"
 _ATTESTED = "were words, names, inflections or compounds"
 _RESERVED = "were excluded, offensive or already used"
 
 
 class _Statistics(NamedTuple):
+    """The variables on which a pseudoword is matched to its source."""
+
     old20: float
     n: int
     log_probability: float
 
 
 class _Sample(NamedTuple):
+    """A sampled string, before it is screened."""
+
     string: str
     structure: str
     log_probability: float
@@ -58,6 +67,8 @@ class _Sample(NamedTuple):
 
 
 class _Candidate(NamedTuple):
+    """A screened string. Candidates sort by `cost`, their distance from the source's statistics."""
+
     cost: float
     string: str
     structure: str
@@ -88,9 +99,10 @@ def generate_pseudowords(
     screen: Sequence[Lexicon] = (),
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """`count` rows per entry of `sources`, in order. No pseudoword repeats, is in `exclude` or is attested in `screen`.
+    """Generate `count` pseudowords for each entry of `sources`, in order, as a row each.
 
-    Where no pseudoword exists, `pseudoword` is empty and `note` says why.
+    No pseudoword repeats, is in `exclude` or is attested in `screen`. Where none exists, `pseudoword` is empty and
+    `note` says why.
     """
     generator = _Generator(lexicon, screen, {*exclude, *sources}, seed, jobs)
     searches = generator.create_searches({source: total * count for source, total in Counter(sources).items()})
@@ -104,10 +116,15 @@ _load_spelling_model = lru_cache(maxsize=2)(SpellingModel)
 
 
 class _Generator:
+    """Runs the searches of one call, and keeps their pseudowords distinct."""
+
     def __init__(
         self, lexicon: Lexicon, screen: Sequence[Lexicon], excluded: set[str], seed: int, jobs: int | None
     ) -> None:
-        self._lexicon, self._excluded, self._seed, self._jobs = lexicon, excluded, seed, jobs
+        self._lexicon = lexicon
+        self._excluded = excluded
+        self._seed = seed
+        self._jobs = jobs
         self._model = _load_spelling_model(lexicon)
         # `davis2010` screens primes against its own short list only, which is insufficient for pseudowords.
         self._screens = [
@@ -117,7 +134,8 @@ class _Generator:
 
     def create_searches(self, required_counts: dict[str, int]) -> list[_Search]:
         sources = list(required_counts)
-        structures, statistics = self._model.compute_structures(sources), self._compute_statistics(sources)
+        structures = self._model.compute_structures(sources)
+        statistics = self._compute_statistics(sources)
         return list(map(_Search, sources, structures, statistics, required_counts.values()))
 
     def run_searches(self, searches: list[_Search]) -> list[_Search]:
@@ -139,27 +157,23 @@ class _Generator:
         return rows + [failure] * (search.required_count - len(rows))
 
     def _run_round(self, searches: list[_Search], round_index: int) -> None:
-        """Samples and evaluates new candidates for `searches`, which have the same `required_count`."""
-        chain, _, is_strict, similar_index = _ROUNDS[round_index]
-        structures = [search.structure for search in searches]
-        if similar_index is not None:
-            similar_structures = map(self._model.find_similar_structures, structures)
-            structures = [
-                [*others[similar_index:], original][0]
-                for others, original in zip(similar_structures, structures, strict=True)
-            ]
-        sample_count = _SAMPLES_PER_ROUND * searches[0].required_count
-        uniforms = np.zeros((len(searches), sample_count, max(map(len, structures))))
-        for block, search in zip(uniforms, searches, strict=True):
-            shape = (sample_count, len(search.source))
-            block[:, : shape[1]] = _draw_uniforms(f"{self._seed} {round_index} {search.source}", shape)
-        groups = self._model.sample_strings(structures, uniforms, chain)
+        """Sample and evaluate new candidates for `searches`, which have the same `required_count`."""
+        settings = _ROUNDS[round_index]
+        structures = [self._choose_structure(search, settings) for search in searches]
+        uniforms = self._draw_round_uniforms(searches, round_index)
+        groups = self._model.sample_strings(structures, uniforms, settings.chain)
         strings = [string for group in groups for string in group]
         if not strings:
             return
-        log_probabilities, triple_counts = (values.tolist() for values in self._model.score_strings(strings))
-        samples = map(_Sample, strings, self._model.compute_structures(strings), log_probabilities, triple_counts)
-        min_count = self._model.min_count if is_strict else 1
+        scores = self._model.score_strings(strings)
+        samples = map(
+            _Sample,
+            strings,
+            self._model.compute_structures(strings),
+            scores.log_probabilities.tolist(),
+            scores.min_triple_counts.tolist(),
+        )
+        min_count = self._model.min_count if settings.is_strict else 1
         shortlist = []
         for search, structure, group in zip(searches, structures, groups, strict=True):
             # A letter's class depends on its context, so a sample may have another structure than was requested.
@@ -173,14 +187,31 @@ class _Generator:
         for (search, sample), values in zip(shortlist, statistics, strict=True):
             self._insert_candidate(search, sample, values)
 
+    def _choose_structure(self, search: _Search, settings: _Round) -> str:
+        """Return the similar structure that the round asks for, if there is one, or else the source's own."""
+        index = settings.similar_structure_index
+        if index is None:
+            return search.structure
+        similar_structures = self._model.find_similar_structures(search.structure)
+        return similar_structures[index] if index < len(similar_structures) else search.structure
+
+    def _draw_round_uniforms(self, searches: list[_Search], round_index: int) -> np.ndarray:
+        """Draw a value per search, sample and position. A search's values do not depend on the other searches."""
+        sample_count = _SAMPLES_PER_ROUND * searches[0].required_count
+        max_length = max(len(search.structure) for search in searches)
+        uniforms = np.zeros((len(searches), sample_count, max_length))
+        for block, search in zip(uniforms, searches, strict=True):
+            length = len(search.source)
+            block[:, :length] = _draw_uniforms(f"{self._seed} {round_index} {search.source}", (sample_count, length))
+        return uniforms
+
     def _screen_sample(self, search: _Search, sample: _Sample, min_count: int) -> bool:
-        """Whether `sample` is a new, usable candidate; otherwise records the cause of its rejection."""
+        """Return whether `sample` is a new, usable candidate; otherwise record the cause of its rejection."""
         string = sample.string
         if string in search.outcomes and search.outcomes[string] != _ILLEGAL:
             return False
-        if sample.min_triple_count < min_count or not self._model.has_legal_clusters(
-            string, sample.structure, min_count
-        ):
+        has_legal_triples = sample.min_triple_count >= min_count
+        if not (has_legal_triples and self._model.has_legal_clusters(string, sample.structure, min_count)):
             search.outcomes[string] = _ILLEGAL
         elif self._is_word_like(string):
             search.outcomes[string] = _ATTESTED
@@ -194,7 +225,7 @@ class _Generator:
         return is_attested or self._model.is_affixed_word(string) or self._model.is_compound(string)
 
     def _insert_candidate(self, search: _Search, sample: _Sample, statistics: _Statistics) -> None:
-        """Keeps the `required_count` best candidates, and reserves them so that no other source takes them."""
+        """Keep the `required_count` best candidates, and reserve them so that no other source takes them."""
         if sample.string in self._excluded:
             return
         self._excluded.add(sample.string)
@@ -207,7 +238,7 @@ class _Generator:
         if not strings:
             return []
         table = compute_neighbourhood_statistics(self._lexicon, strings, self._jobs)
-        log_probabilities = self._model.score_strings(strings)[0]
+        log_probabilities = self._model.score_strings(strings).log_probabilities
         return list(map(_Statistics, table["old20"].tolist(), table["n"].tolist(), log_probabilities.tolist()))
 
 

@@ -20,7 +20,7 @@ _MUTE_E_PATTERNS = {
 
 
 def compute_structures(strings: Sequence[str], language: str | None) -> list[str]:
-    """Per string, a class for each letter: `strange` is CCCVCCE in English."""
+    """Return each string's structure, a class for each letter: `strange` is CCCVCCE in English."""
     text = f" {' '.join(strings)} "
     if language in _MUTE_E_PATTERNS:
         text = _MUTE_E_PATTERNS[language].sub(MUTE_E, text)
@@ -32,12 +32,13 @@ def compute_structures(strings: Sequence[str], language: str | None) -> list[str
 
 
 def count_syllables(structure: str) -> int:
+    """Count the runs of vowels in `structure`."""
     return len(re.findall(f"{VOWEL}+", structure))
 
 
 @cache
 def find_cluster_spans(structure: str) -> list[slice]:
-    """The runs of one class, as slices of a string padded with a space at each end: ` str`, `a`, `ng`, `e `."""
+    """Return the runs of one class, as slices of a string padded with spaces: ` str`, `a`, `ng`, `e `."""
     if VOWEL not in structure:  # an abjad or another script has no clusters to check
         return []
     boundaries = [
