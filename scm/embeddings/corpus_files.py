@@ -108,7 +108,7 @@ def _open_sources(corpus: Path, files: list[Path]) -> Iterator[list[_Source]]:
             extract_file = cast(Callable[[tarfile.TarInfo], IO[bytes]], tar.extractfile)  # None only for non-files
             yield [_Source(f"{corpus}/{name}", partial(extract_file, members[name])) for name in names]
     else:
-        yield [_Source(str(path), partial(path.open, "rb")) for path in files]
+        yield [_Source(str(path), partial(io.FileIO, path)) for path in files]
 
 
 @contextmanager
@@ -127,7 +127,7 @@ def _translate_read_errors(name: object) -> Iterator[None]:
 
 def _decompress_stream(stream: IO[bytes]) -> io.BufferedReader:
     """Return a buffered reader of `stream`, which decompresses it if it starts with a known signature."""
-    buffered = io.BufferedReader(cast(io.RawIOBase, stream), 2 * _SAMPLE_BYTES)
+    buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, stream), 2 * _SAMPLE_BYTES)
     for signature, decompress in _DECOMPRESSORS.items():
         if re.match(signature, buffered.peek()):
             return io.BufferedReader(cast(io.RawIOBase, decompress(buffered)), 2 * _SAMPLE_BYTES)

@@ -55,8 +55,13 @@ def _score_separator(
 def _iterate_rows(
     lines: Iterator[str], separator: str, is_strict: bool = False, has_quoting: bool = True
 ) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_strict, quoting=quoting)
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=is_strict,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+    )
     for raw_cells in reader:
         cells = list(map(str.strip, raw_cells))
         if any(cells):
