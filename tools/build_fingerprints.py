@@ -23,7 +23,8 @@ def list_table4_records(data_directory):
     """Yield each effect and mean time under every name that its condition has in the paper or the experiments."""
     simulations = Simulations()
     published = read_table(data_directory / "davis2010/table4.csv").set_index("row")
-    effects, means = [], []
+    effects = []
+    means = []
     for row in simulations.rows.itertuples():
         design = simulations.designs[row.simulation]
         control = design.controls[row.condition]

@@ -15,6 +15,7 @@ _MAX_PANELS = 6
 _PANEL_COLUMNS = 3
 _PANEL_INCHES = 3.0
 _LEGEND_COLUMNS = 4
+_MAX_COLOURED_STUDIES = 5  # an entry with more is hollow and grey, so that it does not hide the others
 _MAX_LEGEND_ENTRIES = 16  # more studies are drawn by included collection
 
 
@@ -62,11 +63,19 @@ def plot_held_out_effects(predictions: pd.DataFrame, scores: pd.DataFrame, serie
             rows = model_rows[model_rows["study"].map(series) == label]
             colour = COLOURS[index % len(COLOURS)]
             marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
+            is_merged = rows["study"].nunique() > _MAX_COLOURED_STUDIES
+            if is_merged:
+                colour = GREY
             axes.vlines(
                 rows["predicted"], rows["observed_low"], rows["observed_high"], colour, linewidth=0.7, alpha=0.5
             )
             (handles[truncate_label(label, 28)],) = axes.plot(
-                rows["predicted"], rows["observed"], marker, color=colour, markersize=3.5
+                rows["predicted"],
+                rows["observed"],
+                marker,
+                color=colour,
+                markersize=3.5,
+                fillstyle="none" if is_merged else "full",
             )
         axes.set(xlim=limits, ylim=limits, aspect="equal", xlabel="Predicted priming (ms)")
         axes.set_title(f"{truncate_label(score.model, 20)}: RMSE {score.rmse:.1f} ms", fontsize=9)

@@ -23,6 +23,7 @@ _FORMATS = dict.fromkeys(("r_human", "paper_r_human"), ".3f") | dict.fromkeys(
 
 
 def print_reproduction(result: Reproduction, out: Path) -> None:
+    """Print the main tables and a summary of `result`, which is saved in the directory `out`."""
     if len(result.table4):
         print_table(
             result.table4[_TABLE4_COLUMNS],
@@ -38,15 +39,14 @@ def print_reproduction(result: Reproduction, out: Path) -> None:
 
 
 def _format_summary(result: Reproduction) -> list[str]:
-    table, lines = result.table4, []
+    table = result.table4
+    lines = []
     if changes := result.settings["parameters"].items() - resolve_parameters().to_dict().items():
         assignments = ", ".join(f"{name} = {value}" for name, value in sorted(changes))
         lines.append(f"Not the published parameters: {assignments}.")
     if len(result.form_priming):
-        r, error = (
-            checks.compute_correlation(table["effect"], table["human_effect"]),
-            checks.compute_rmse(table["effect"], table["paper_effect"]),
-        )
+        r = checks.compute_correlation(table["effect"], table["human_effect"])
+        error = checks.compute_rmse(table["effect"], table["paper_effect"])
         lines += [
             f"Table 4: r = {r:.3f} with people (paper: {published.HUMAN_CORRELATION}); "
             f"RMSE {error:.2f} cycles from the paper's model.",
@@ -64,7 +64,9 @@ def _select_text_effects(result: Reproduction) -> pd.DataFrame:
 
 
 def build_report_files(result: Reproduction) -> dict[str, Content]:
-    page, files = Page("Davis (2010), reproduced"), dict[str, Content]()
+    """Render report.html and its figures, by file name."""
+    page = Page("Davis (2010), reproduced")
+    files: dict[str, Content] = {}
     page.add_notice(f"{published.RECONSTRUCTION_NOTE} Stimulus seed: {result.settings['seed']}.")
     for line in _format_summary(result):
         page.add_paragraph(line)
@@ -110,7 +112,8 @@ def _add_model_comparison(page: Page, result: Reproduction) -> None:
     page.add_paragraph(
         f"Our effect, and the paper's in brackets. A star marks a miss of more than {_HIGHLIGHT_THRESHOLD} cycles."
     )
-    published_effects, cells = result.table5[["row"]].merge(load_published_effects()), result.table5.copy()
+    published_effects = result.table5[["row"]].merge(load_published_effects())
+    cells = result.table5.copy()
     for model in result.models["model"]:
         cells[model] = list(map(_format_effect_pair, result.table5[model], published_effects[model]))
     page.add_table(cells)

@@ -22,6 +22,7 @@ def plot_reproduction(result: Reproduction) -> Plot:
 
 @render_plot
 def plot_figure9(table4: pd.DataFrame) -> Figure:
+    """Plot the simulated priming effects against people's, and against those of the paper's model."""
     figure = Figure(figsize=(7.5, 3.8))
     figure.suptitle(_SUBTITLE, color=GREY, fontsize="medium")
     panels = (
@@ -48,9 +49,11 @@ def plot_figure9(table4: pd.DataFrame) -> Figure:
 
 @render_plot
 def plot_figure7(nonword_n: pd.DataFrame) -> Figure:
+    """Plot the latency of No responses against the nonword's number of neighbours."""
     figure = Figure(figsize=(4, 3.2))
     figure.suptitle(_SUBTITLE, color=GREY, fontsize="medium")
-    axes, valid_rows = figure.subplots(), nonword_n.dropna(subset="latency")
+    axes = figure.subplots()
+    valid_rows = nonword_n.dropna(subset="latency")
     axes.errorbar(
         valid_rows["neighbours"], valid_rows["latency"], valid_rows["sd"].fillna(0) / np.sqrt(valid_rows["n"]), fmt="o"
     )

@@ -26,7 +26,7 @@ COMMAND = "reproduce"
 
 @dataclass(repr=False)
 class Reproduction(PlottableResult):
-    """Each table that is not empty is written as the CSV file of its name."""
+    """The reproduced tables of Davis (2010), beside the published values, and the results that miss them."""
 
     displayed_tables = ("table4", "models", "benchmarks")
     plot_function = "scm.report.reproduce_figures:plot_reproduction"
@@ -44,9 +44,11 @@ class Reproduction(PlottableResult):
     failures: list[str] = field(default_factory=list)  # results outside their tolerances
 
     def get_tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that are not empty, by name."""
         return {name: table for name, table in vars(self).items() if isinstance(table, pd.DataFrame) and len(table)}
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
+        """Write each table that is not empty to the directory `out`, with the files in `extra`."""
         files = {
             f"{name}.csv": table.round(3).assign(stimuli="reconstructed") for name, table in self.get_tables().items()
         }
@@ -143,10 +145,8 @@ def _build_table4(study: Simulations, priming: pd.DataFrame) -> pd.DataFrame:
     ]
     table = pd.concat([published[["row", "simulation", "label", "human_effect", "paper_effect"]], simulated], axis=1)
     table["paper_control_latency"] = published["paper_control_latency"]
-    table["difference"], table["tolerance"] = (
-        table["effect"] - table["paper_effect"],
-        checks.compute_row_tolerances(table),
-    )
+    table["difference"] = table["effect"] - table["paper_effect"]
+    table["tolerance"] = checks.compute_row_tolerances(table)
     return table.assign(holds=table["difference"].abs() <= table["tolerance"])
 
 

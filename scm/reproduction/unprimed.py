@@ -15,7 +15,8 @@ PHONOLOGY_NOTE = "The pseudohomophone effect needs phonology, and is outside the
 NEGLIGIBLE_CYCLES = 5
 NONWORD_N = (0, 1, 2, 4)
 
-_RARE_GROUPS, _FREQUENT_GROUPS = ("rare_small_n", "rare_large_n"), ("frequent_small_n", "frequent_large_n")
+_RARE_GROUPS = ("rare_small_n", "rare_large_n")
+_FREQUENT_GROUPS = ("frequent_small_n", "frequent_large_n")
 
 
 class _Benchmark(NamedTuple):
@@ -43,7 +44,7 @@ _BENCHMARKS = (
 
 
 def run_unprimed(model: Model, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The benchmarks, and No latency by N (Figure 7)."""
+    """Simulate the benchmarks, and return their table and that of No latency by N (Figure 7)."""
     design = load_design(get_bundled_path("experiments/unprimed.yaml"), seed=seed)
     prediction = simulate_trials(design, model)
     latencies = pd.Series(prediction.correct_latency)
