@@ -140,7 +140,9 @@ def read_collection_record(path: Path, including_paths: tuple[Path, ...] = ()) -
         if "include" in entry:
             studies += _read_included_studies(_IncludeSpec.parse(entry, source), path, including_paths)
         else:
-            spec = StudySpec.parse(_apply_defaults(StudySpec.normalize_keys(entry, source), defaults), source)
+            # A key that is left empty cancels the collection's value.
+            study_defaults = {key: value for key, value in defaults.items() if entry.get(key, value) is not None}
+            spec = StudySpec.parse(_apply_defaults(StudySpec.normalize_keys(entry, source), study_defaults), source)
             studies.append(StudyRecord(spec, spec.name, spec.fold or spec.name, name, path))
             has_own_studies = True
 

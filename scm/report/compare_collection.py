@@ -82,4 +82,4 @@ def _tabulate_studies(scores: pd.DataFrame, models: list[str]) -> pd.DataFrame:
     errors = scores.pivot(index="study", columns="model", values="rmse").filter(models)
     seen_scores = scores[~scores["held_out"].astype(bool)].sort_values("model")
     seen_by = seen_scores.groupby("study")["model"].agg(", ".join).rename("seen_by")
-    return studies.join(errors, rsuffix="_model").join(seen_by).dropna(axis=1, how="all").reset_index()
+    return studies.join(errors).join(seen_by).dropna(axis=1, how="all").reset_index()

@@ -51,7 +51,7 @@ def write_collection(write, effects):
         write("effects.csv", effects.to_csv(index=False))
         studies = studies if isinstance(studies, dict) else list(studies)
         record = {"data": "effects.csv", "stimuli": "stimuli.csv", "soa": 50, "studies": studies} | keys
-        return write("studies.yaml", yaml.safe_dump(record, sort_keys=False))
+        return write("studies.yaml", yaml.safe_dump(record, sort_keys=False).replace(": null", ":"))
 
     return write_files
 
@@ -102,7 +102,7 @@ class IdentityModel(Model):
     offset = 0
 
     def predict(self, trials, task, jobs=1, label=None):
-        is_primed = (trials["prime"] == trials["target"]) & [target in self.lexicon for target in trials["target"]]
+        is_primed = (trials["prime"] == trials["target"]) & trials["target"].map(self.lexicon.is_word)
         return Prediction.from_head_starts((self.parameters.gain + self.offset) * is_primed.to_numpy(float))
 
     def fit(self, training):
