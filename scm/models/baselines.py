@@ -95,10 +95,13 @@ class FeatureRegressionModel(RegressionModel):
     def _compute_predictors(self, targets: list[str], jobs: int | None) -> np.ndarray:
         # Imported here because the other baselines do not need Numba.
         from scm.models.rt.model import ReactionTimeModel
+        from scm.models.rt.parameters import RtParameters
+        from scm.models.rt.terms import RANGES
 
-        feature_source = ReactionTimeModel(self.name, ReactionTimeModel.parameter_class(), self.context)
+        feature_source = ReactionTimeModel(self.name, RtParameters.parse({}, self.name), self.context)
         trials = pd.DataFrame({"target": targets, "prime": "", "soa": 0})
-        return feature_source.encode(trials, Task(), jobs).terms.to_numpy(float)
+        features = feature_source.create_features(trials, Task(), jobs)
+        return np.column_stack([features.get_term(name) for name in [*RANGES, "has_node"]])
 
 
 def _fit_ridge(predictors: np.ndarray, outcome: np.ndarray) -> np.ndarray:

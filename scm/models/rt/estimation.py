@@ -1,138 +1,85 @@
-"""Least-squares estimation of `scm_rt`'s parameters, for the shipped fits and for cross-validation alike."""
+"""Which parameters of `scm_rt` a set of observations can estimate, for the shipped fits and cross-validation alike."""
 
-from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from scm.models.rt.encoding import Encoding
-from scm.models.rt.response import (
-    build_design_matrix,
-    compute_access_time,
-    compute_expectations,
-    compute_transposition_drift,
-)
+from scm.models.base import Training
+from scm.models.rt.effect_fit import estimate_from_effects
+from scm.models.rt.features import TrialFeatures
+from scm.models.rt.fits import DEFAULT_LANGUAGE, FITS
+from scm.models.rt.item_fit import ItemFit, Predictors, list_observed_measures
+from scm.models.rt.mechanisms.target import LexicalEvidence, TargetEncoding, WeightedTerms
+from scm.models.rt.parameters import DECLARED_PARAMETERS
 
-# The published or neutral value of each parameter that is fitted to priming effects, and its prior SD.
-PRIMING_PRIORS = {"power": (2.5, 0.4), "shared_letter_priming": (0.0, 0.75)}
-_EFFECT_SD = 5.5  # ms: about the standard error of a published effect
-_PRIMING_STEPS, _MAX_STEPS, _TOLERANCE = 2, 40, 1e-4
-_RESIDUAL_SDS = {"rt": 75.0, "accuracy": 0.25, "rt_sd": 300.0}  # inverse weights of the measures; `rt` dominates
-_DIFFERENCE_STEP = 1e-3
+if TYPE_CHECKING:
+    from scm.models.rt.model import ReactionTimeModel
+
+MIN_PRIMING_STUDIES = 5  # with fewer, the estimates would absorb the differences between laboratories
+MIN_LEXICON_PROJECT_ITEMS = 2000
 
 
-def estimate_priming(
-    predict_effects: Callable[[dict[str, float]], np.ndarray], effects: np.ndarray, start: dict[str, float]
-) -> dict[str, float]:
-    """The posterior mode by Gauss-Newton steps. Effects are nearly linear, so the Jacobian is reused."""
-    means, sds = np.array(list(PRIMING_PRIORS.values())).T
-    point = (np.array([start[name] for name in PRIMING_PRIORS]) - means) / sds
+def estimate_parameters(model: "ReactionTimeModel", training: Training) -> dict[str, float]:
+    """Return the estimates that `training` supports, by name. The result is empty if it supports none.
 
-    def to_values(point: np.ndarray) -> dict[str, float]:
-        return dict(zip(PRIMING_PRIORS, np.maximum(means + sds * point, 0).round(3).tolist(), strict=True))
+    The effects of many studies estimate the priming parameters, and many unprimed items estimate the weights.
+    Other items estimate only the population's speed and caution.
+    """
+    predict_effects = training.predict_effects
+    if training.effects is not None and predict_effects and training.study_count >= MIN_PRIMING_STUDIES:
+        return estimate_from_effects(
+            DECLARED_PARAMETERS,
+            start=model.parameters.to_dict(),
+            predict_effects=lambda values: predict_effects(model.with_parameters(values)),
+            effects=training.effects,
+            effect_ses=training.effect_ses,
+        )
 
-    predicted = predict_effects(to_values(point))
-    jacobian = (
-        np.column_stack([predict_effects(to_values(point + step)) - predicted for step in np.eye(len(point)) / 2])
-        * 2
-        / _EFFECT_SD
+    items = training.items
+    if items is None or "rt" not in list_observed_measures(items):
+        return {}
+    features = model.create_features(items, training.task, training.jobs)
+    is_unprimed = not training.task.has_reference and (items["prime"] == "").all()
+    if not is_unprimed or len(items) < MIN_LEXICON_PROJECT_ITEMS:
+        return _estimate_population(model, features, items)
+
+    population = {} if model.context.population else FITS["populations"]["megastudy"]
+    # Every language starts from the same weights, because its shipped ones may have been fitted to held-out items.
+    start_model = model.with_parameters(population | FITS["languages"][DEFAULT_LANGUAGE])
+    item_fit = create_weight_fit(start_model, features, items, ["nondecision_time"])
+    return population | item_fit.estimate_parameters(start_model.parameters.to_dict())
+
+
+def create_weight_fit(
+    model: "ReactionTimeModel", features: TrialFeatures, items: pd.DataFrame, response_names: Sequence[str]
+) -> ItemFit:
+    """Create the problem of estimating all weights of drift and encoding time, and `response_names`, from `items`."""
+    drift_predictors = _create_predictors(LexicalEvidence, features)
+    time_predictors = _create_predictors(TargetEncoding, features)
+    unweighted_model = model.with_parameters(dict.fromkeys(drift_predictors.names + time_predictors.names, 0.0))
+    return ItemFit(
+        items,
+        is_yes_correct=features.task.is_yes_correct(items),
+        fixed_input=unweighted_model.compute_decision_input(features),
+        response_stage=model.response_stage,
+        response_names=response_names,
+        drift_predictors=drift_predictors,
+        time_predictors=time_predictors,
     )
-    for step in range(_PRIMING_STEPS):
-        residuals = (effects - (predict_effects(to_values(point)) if step else predicted)) / _EFFECT_SD
-        point = point + np.linalg.solve(jacobian.T @ jacobian + np.eye(len(point)), jacobian.T @ residuals - point)
-    return to_values(point)
 
 
-class ItemFit:
-    """The residuals of item means, as a function of the weights and of some scalar parameters."""
+def _create_predictors(mechanism: type[WeightedTerms], features: TrialFeatures) -> Predictors:
+    return Predictors(mechanism.list_weight_names(), mechanism.build_design_matrix(features)[features.target_indices])
 
-    def __init__(self, encoding: Encoding, items: pd.DataFrame, is_yes_correct: np.ndarray) -> None:
-        measures = [name for name in _RESIDUAL_SDS if name in items and items[name].notna().any()]
-        self._observed = items[measures].to_numpy(float).T
-        self._scales = np.isfinite(self._observed) / np.array([[_RESIDUAL_SDS[name]] for name in measures])
-        self._measures, self._encoding, self._is_yes_correct = measures, encoding, is_yes_correct
 
-    def estimate_weights(self, parameters: Any, scalar_names: list[str]) -> dict[str, float]:
-        """Estimate all weights of drift and encoding time, and the parameters in `scalar_names`."""
-        rows = self._encoding.trials["target"].to_numpy()
-        (drift_terms, drift_names), (time_terms, time_names) = (
-            build_design_matrix(self._encoding.terms, kind) for kind in ("drift", "time")
-        )
-        access_time = compute_access_time(parameters, self._encoding)
-        blocks = (drift_terms[rows], drift_names), (time_terms[rows], time_names)
-        return self.minimize_residuals(
-            parameters, compute_transposition_drift(parameters, self._encoding), access_time, blocks, scalar_names
-        )
-
-    def estimate_population(self, parameters: Any, drift: np.ndarray, time: np.ndarray) -> dict[str, float]:
-        """Estimate `nondecision_time`, and also `caution` if `accuracy` or `rt_sd` is observed."""
-        names = ["nondecision_time"] + ["caution"] * (len(self._measures) > 1)
-        names += ["no_delay"] * bool(0 < self._is_yes_correct.mean() < 1)
-        no_terms: tuple[np.ndarray, list[str]] = (np.empty((len(drift), 0)), [])
-        return self.minimize_residuals(parameters, drift, time, (no_terms, no_terms), names)
-
-    def _compute_residuals(self, values: dict[str, Any], drift: np.ndarray, time: np.ndarray) -> np.ndarray:
-        """Measures x items. The correct response at drift v is Yes at v or at -v."""
-        expected = compute_expectations(
-            SimpleNamespace(**values),
-            np.where(self._is_yes_correct, drift, -drift),
-            time + values["no_delay"] * ~self._is_yes_correct,
-        )
-        columns = {"rt": "rt_yes", "accuracy": "p_yes", "rt_sd": "sd_yes"}
-        return (
-            np.nan_to_num(np.array([expected[columns[name]] for name in self._measures]) - self._observed)
-            * self._scales
-        )
-
-    def minimize_residuals(
-        self,
-        parameters: Any,
-        drift: np.ndarray,
-        time: np.ndarray,
-        blocks: tuple[tuple[np.ndarray, list[str]], ...],
-        scalar_names: list[str],
-    ) -> dict[str, float]:
-        """Levenberg-Marquardt on the normal equations. SciPy's would factorise the whole Jacobian, ten times slower."""
-        (drift_terms, drift_names), (time_terms, time_names) = blocks
-        names, values = drift_names + time_names + scalar_names, parameters.to_dict()
-        point, damping = np.array([values[name] for name in names], float), 1e-6
-        splits = np.cumsum([len(drift_names), len(time_names)])
-
-        def evaluate_residuals(point: np.ndarray, drift_step: float = 0, time_step: float = 0) -> np.ndarray:
-            drift_weights, time_weights, scalars = np.split(point, splits)
-            return self._compute_residuals(
-                values | dict(zip(scalar_names, scalars, strict=True)),
-                drift + drift_terms @ drift_weights + drift_step,
-                time + time_terms @ time_weights + time_step,
-            )
-
-        residuals = evaluate_residuals(point)
-        for _ in range(_MAX_STEPS):
-            slopes = [
-                (evaluate_residuals(point, *steps) - residuals) / _DIFFERENCE_STEP
-                for steps in _DIFFERENCE_STEP * np.eye(2)
-            ]
-            scalar_slopes = [
-                (evaluate_residuals(point + step) - residuals) / _DIFFERENCE_STEP
-                for step in _DIFFERENCE_STEP * np.eye(len(point))[splits[1] :]
-            ]
-            terms = [drift_terms, time_terms, *[np.ones((len(drift), 1))] * len(scalar_names)]
-            pairs = list(zip(terms, slopes + scalar_slopes, strict=True))
-            hessian = np.block([[a.T * (da * db).sum(axis=0) @ b for b, db in pairs] for a, da in pairs])
-            gradient = np.concatenate([a.T @ (da * residuals).sum(axis=0) for a, da in pairs])
-            cost = (residuals**2).sum()
-            while damping < 1e6:
-                candidate = point - np.linalg.solve(hessian + np.diag(damping * hessian.diagonal() + 1e-9), gradient)
-                is_valid = all(
-                    0.05 < value < 5 or name not in ("caution", "drift_sd")
-                    for name, value in zip(scalar_names, candidate[splits[1] :], strict=True)
-                )
-                if is_valid and ((candidate_residuals := evaluate_residuals(candidate)) ** 2).sum() <= cost:
-                    point, residuals, damping = candidate, candidate_residuals, damping / 10
-                    break
-                damping *= 10
-            if cost - (residuals**2).sum() <= _TOLERANCE * cost:
-                break
-        return {name: float(f"{value:.5g}") for name, value in zip(names, point, strict=True)}
+def _estimate_population(model: "ReactionTimeModel", features: TrialFeatures, items: pd.DataFrame) -> dict[str, float]:
+    """Estimate `nondecision_time`, and also `caution` and `no_delay` if `items` can identify them."""
+    is_yes_correct = features.task.is_yes_correct(items)
+    names = ["nondecision_time"]
+    if len(list_observed_measures(items)) > 1:
+        names.append("caution")
+    if is_yes_correct.any() and not is_yes_correct.all():
+        names.append("no_delay")
+    item_fit = ItemFit(items, is_yes_correct, model.compute_decision_input(features), model.response_stage, names)
+    return item_fit.estimate_parameters(model.parameters.to_dict())

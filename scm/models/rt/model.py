@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,33 +12,43 @@ import pandas as pd
 from scm.errors import InputError, format_suggestion
 from scm.letters.similarity import compute_visual_weights
 from scm.lexicon.words import Lexicon
-from scm.models.base import Context, DataUse, LetterWeights, Trace, Training
+from scm.models.base import Context, DataUse, Model, Trace, Training
 from scm.models.prediction import Prediction
-from scm.models.published import SpatialCodingModel, prepare_simulation
-from scm.models.rt import response
-from scm.models.rt.encoding import Encoding, encode_trials
-from scm.models.rt.estimation import PRIMING_PRIORS, ItemFit, estimate_priming
-from scm.models.rt.parameters import DEFAULT_LANGUAGE, DEFAULT_POPULATION, FITS, WEIGHT_NAMES, RtParameters
-from scm.models.spatial.match import compute_spatial_matches
-from scm.models.spatial.parameters import Parameters
+from scm.models.rt import estimation
+from scm.models.rt.cache import RowCache
+from scm.models.rt.features import TrialFeatures
+from scm.models.rt.fits import DEFAULT_LANGUAGE, DEFAULT_POPULATION, FITS
+from scm.models.rt.mechanisms import MECHANISMS
+from scm.models.rt.network import LexicalNetwork, NetworkParameters
+from scm.models.rt.parameters import RtParameters
+from scm.models.rt.response import DecisionInput, ResponseStage
+from scm.models.simulation import list_unused_network_parameters
+from scm.models.spatial.network import check_masking_field
 from scm.models.tasks import Task
+from scm.models.validated_range import CORPUS_LANGUAGES, ValidatedRange
 
 log = logging.getLogger(__name__)
 
-MIN_LEXICON_PROJECT_ITEMS = 2000
-MIN_PRIMING_STUDIES = 5
-_SIMILARITY_COST = 0.6  # the fraction of a Different trial's drift that a perfect match would remove
 _TRACE_SAMPLE_COUNT = 20_000
-_LETTER_BLOCK_START = 0x4E00  # the first of 20,992 consecutive Unicode letters
+_TRACE_END_QUANTILE = 0.95
 
 
-class ReactionTimeModel(SpatialCodingModel):
-    parameters: Any
+@dataclass(frozen=True, eq=False)
+class ReactionTimeModel(Model[NetworkParameters]):
+    """A model of the time, spread and accuracy of responses: a network, `MECHANISMS` and a response stage."""
+
+    cache: RowCache = field(default_factory=RowCache, init=False, repr=False)  # valid for this `context` only
+
     parameter_class = RtParameters
-    unit = "ms"
-    published_vocabulary = None
-    settings = SpatialCodingModel.settings | frozenset({"population", "letter_similarity", "participants"})
+    measures = frozenset({"rt", "accuracy", "effect"})
+    tasks = frozenset({"lexical_decision", "same_different"})
+    settings = frozenset({"sandwich", "mask", "blank", "population", "letter_similarity", "participants"})
     calibration_parameters = frozenset({"nondecision_time", "no_delay", "caution"})
+    validated_range = ValidatedRange(
+        sandwich_durations=(33, 40),
+        priming_languages=CORPUS_LANGUAGES,
+        time_languages=frozenset(FITS["languages"]),
+    )
     effect_error = FITS["effect_error"]
     data_use = DataUse(
         fitted=frozenset({"table4", "elp", "flp", "geller-training", "angele-training"}),
@@ -45,37 +56,74 @@ class ReactionTimeModel(SpatialCodingModel):
         refitted=frozenset({"table4", "elp", "flp"}),
     )
 
+    def __post_init__(self) -> None:
+        """Reject a masking field weight that is invalid for the lexicon's word lengths."""
+        super().__post_init__()
+        check_masking_field(self.parameters.to_constants(), self.lexicon)
+
     @classmethod
-    def get_default_parameters(cls, context: Context) -> Mapping[str, Any]:
+    def get_default_parameters(cls, context: Context) -> Mapping[str, float]:
+        """Return the shipped fits for the language and the population of `context`."""
         population = (context.population or DEFAULT_POPULATION).lower()
         if population not in FITS["populations"]:
             raise InputError(f"unknown population '{population}'. {format_suggestion(population, FITS['populations'])}")
-        if context.lexicon.language not in FITS["languages"]:
+        language = context.lexicon.language
+        if language is None or language not in FITS["languages"]:
             log.warning("scm_rt has no fit of its own for this vocabulary, and uses the weights fitted to English.")
-        return (
-            FITS["languages"].get(context.lexicon.language, FITS["languages"][DEFAULT_LANGUAGE])
-            | FITS["populations"][population]
-        )
+            language = DEFAULT_LANGUAGE
+        return FITS["languages"][language] | FITS["populations"][population]
 
     @cached_property
     def lexicon(self) -> Lexicon:
+        """The vocabulary, extended by names and possessives."""
         return self.context.lexicon.with_names()
 
     @property
-    def _letter_weights(self) -> LetterWeights:
-        return self.context.letter_similarity or compute_visual_weights
+    def network(self) -> LexicalNetwork:
+        """The spatial coding network, with this model's parameters."""
+        letter_weights = self.context.letter_similarity or compute_visual_weights
+        return LexicalNetwork(self.parameters, self.lexicon, self.context.lexicon, letter_weights, self.cache)
+
+    @property
+    def response_stage(self) -> ResponseStage:
+        """The diffusion decision and the population, with this model's parameters."""
+        return ResponseStage.from_parameters(self.parameters)
+
+    def with_parameters(self, values: Mapping[str, object], source: object = "parameters") -> Self:
+        """Return a validated copy with `values` applied, which shares this model's cache."""
+        copy = super().with_parameters(values, source)
+        object.__setattr__(copy, "cache", self.cache)
+        return copy
+
+    def create_features(
+        self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None
+    ) -> TrialFeatures:
+        """Create the mechanisms' view of `trials`."""
+        return TrialFeatures(trials.drop(columns="lexicality", errors="ignore"), task, self.network, jobs, label)
+
+    def compute_decision_input(self, features: TrialFeatures) -> DecisionInput:
+        """Apply the task's mechanisms in order, and return each trial's drift and time."""
+        decision_input = DecisionInput.create_zeros(len(features.trials))
+        for mechanism_class in MECHANISMS:
+            if features.task.name in mechanism_class.tasks:
+                mechanism = mechanism_class.from_parameters(self.parameters)
+                decision_input = mechanism.update_input(decision_input, features)
+        return decision_input
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
-        encoding = self.encode(trials, task, jobs, label)
-        expected = response.compute_expectations(self.parameters, *self.compute_inputs(encoding, trials, task))
+        """Predict the probability of each trial's correct response, and the mean and SD of its time."""
+        features = self.create_features(trials, task, jobs, label)
+        decision_input = self.compute_decision_input(features)
         is_yes_correct = task.is_yes_correct(trials)
+        correct = self.response_stage.compute_expected_response(decision_input, is_yes_correct)
+        yes_probability = np.where(is_yes_correct, correct.probability, 1 - correct.probability)
         return Prediction(
-            latency=np.where(is_yes_correct, expected["rt_yes"], expected["rt_no"]),
-            latency_sd=np.where(is_yes_correct, expected["sd_yes"], expected["sd_no"]),
-            accuracy=np.where(is_yes_correct, expected["p_yes"], 1 - expected["p_yes"]),
-            response=np.array(["no", "yes"], dtype=object)[(expected["p_yes"] > 0.5).astype(int)],
-            identified=encoding.trials["identified"].to_numpy(dtype=object),
-            identified_at=encoding.trials["identified_at"].to_numpy(),
+            latency=correct.rt,
+            latency_sd=correct.rt_sd,
+            accuracy=correct.probability,
+            response=np.where(yes_probability > 0.5, "yes", "no").astype(object),
+            identified=features.network_run.identified,
+            identified_at=features.network_run.identified_at,
         )
 
     def sample(
@@ -87,101 +135,51 @@ class ReactionTimeModel(SpatialCodingModel):
         seed: int,
         jobs: int | None = 1,
     ) -> pd.DataFrame:
-        encoding = self.encode(trials, task, jobs)
-        inputs = (values[rows] for values in self.compute_inputs(encoding, trials, task))
-        items = encoding.trials["target"].to_numpy()[rows]
-        is_yes, rt = response.sample_responses(self.parameters, next(inputs), next(inputs), items, participants, seed)
-        return pd.DataFrame({"rt": rt.round(1), "correct": (is_yes == task.is_yes_correct(trials)[rows]).astype(int)})
-
-    def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
-        names = super().list_unused_parameters(task, is_sampled) + ([] if is_sampled else ["item_drift_share"])
-        if not task.has_reference:
-            return [*names, "same_different_drift"]
-        weights = [name for group, group_names in WEIGHT_NAMES.items() if group != "word_time" for name in group_names]
-        return [*names, "transposition_drift", *weights]
+        """Sample `rt` and `correct` for each pair of `participants` (zero-based) and `rows` of `trials`."""
+        features = self.create_features(trials, task, jobs)
+        responses = self.response_stage.sample_responses(
+            self.compute_decision_input(features).select_trials(rows),
+            items=features.target_indices[rows],
+            participants=participants,
+            seed=seed,
+        )
+        is_correct = responses.is_yes == task.is_yes_correct(trials)[rows]
+        return pd.DataFrame({"rt": responses.rt.round(1), "correct": is_correct.astype(int)})
 
     def trace(self, trials: pd.DataFrame, task: Task) -> Trace:
-        """The decision channels hold the cumulative proportion of sampled trials with each response."""
-        simulator, encoded = prepare_simulation(self, trials, task, self._letter_weights)
-        words, onset = simulator.trace(encoded)[0], encoded.durations[0, :-1].sum()
-        inputs = (
-            values.repeat(_TRACE_SAMPLE_COUNT)
-            for values in self.compute_inputs(self.encode(trials, task), trials, task)
+        """Return one trial's time course. Its channels hold the cumulative share of sampled Yes and No responses."""
+        decision_input = self.compute_decision_input(self.create_features(trials, task))
+        sample_indices = np.arange(_TRACE_SAMPLE_COUNT)
+        is_yes, rt = self.response_stage.sample_responses(
+            decision_input.select_trials(np.zeros_like(sample_indices)),
+            items=sample_indices,
+            participants=sample_indices,
+            seed=1,
         )
-        samples = np.arange(_TRACE_SAMPLE_COUNT)
-        is_yes, rt = response.sample_responses(self.parameters, next(inputs), next(inputs), samples, samples, seed=1)
-        times = np.arange(1 - onset, np.quantile(rt, 0.95))
-        cumulative_proportions = {
-            name: np.searchsorted(np.sort(rt[mask]), times) / len(rt)
-            for name, mask in (("yes", is_yes), ("no", ~is_yes))
+        target_onset = sum(int(np.sum(frame.durations)) for frame in task.build_frames(trials))
+        times = np.arange(1 - target_onset, np.quantile(rt, _TRACE_END_QUANTILE))
+        response_counts = {
+            "yes": np.searchsorted(np.sort(rt[is_yes]), times),
+            "no": np.searchsorted(np.sort(rt[~is_yes]), times),
         }
-        return Trace(words, pd.DataFrame(cumulative_proportions), self.parameters.mu, None, "Share of responses given")
+        return Trace(
+            words=self.network.trace_words(trials, task),
+            channels=pd.DataFrame(response_counts) / _TRACE_SAMPLE_COUNT,
+            word_threshold=self.parameters.mu,
+            channel_threshold=None,
+            channel_label="Share of responses given",
+        )
 
     def fit(self, training: Training) -> Self:
         """Re-estimate, from `training` only, the parameters that the shipped fits estimate from such data."""
-        if training.study_count >= MIN_PRIMING_STUDIES and training.predict_effects and training.effects is not None:
-            predict_effects, start = (
-                training.predict_effects,
-                {name: getattr(self.parameters, name) for name in PRIMING_PRIORS},
-            )
-            values = estimate_priming(lambda values: predict_effects(self.copy_with(values)), training.effects, start)
-            return self.copy_with(values)
-        if (items := training.items) is None or "rt" not in items or items["rt"].isna().all():
-            return self
-        model = self.copy_with({})
-        encoding = model.encode(items, training.task, training.jobs)
-        item_fit = ItemFit(encoding, items, training.task.is_yes_correct(items))
-        is_unprimed = not training.task.has_reference and (items["prime"] == "").all()
-        if is_unprimed and len(items) >= MIN_LEXICON_PROJECT_ITEMS:
-            model = model if self.context.population else model.copy_with(FITS["populations"]["megastudy"])
-            model = model.copy_with(FITS["languages"][DEFAULT_LANGUAGE])
-            return model.copy_with(item_fit.estimate_weights(model.parameters, ["nondecision_time"]))
-        inputs = self.compute_inputs(encoding, items, training.task)
-        return model.copy_with(item_fit.estimate_population(self.parameters, *inputs))
+        estimates = estimation.estimate_parameters(self, training)
+        return self.with_parameters(estimates) if estimates else self
 
-    def compute_inputs(self, encoding: Encoding, trials: pd.DataFrame, task: Task) -> tuple[np.ndarray, np.ndarray]:
-        """Each trial's mean drift, and its time before the decision."""
-        p = self.parameters
-        if not task.has_reference:
-            time = response.sum_terms(p, encoding, "time") + response.compute_access_time(p, encoding)
-            return response.sum_terms(p, encoding, "drift") + response.compute_transposition_drift(p, encoding), time
-        # The target's encoding time uses the word weights; the drift depends only on its match with the reference.
-        time = response.sum_terms(p, encoding._replace(terms=encoding.terms.assign(has_node=True)), "time")
-        match = _compute_reference_matches(trials["target"].tolist(), trials["reference"].tolist())
-        drift = np.where(task.is_yes_correct(trials), 1, _SIMILARITY_COST * match**p.power - 1)
-        return p.same_different_drift * drift, time + response.compute_access_time(p, encoding)
-
-    @cached_property
-    def _encodings(self) -> dict[Any, tuple[pd.Index, Encoding]]:
-        """A cache of encoded trials, by network constants and task. `copy_with` shares it, so folds reuse it."""
-        return {}
-
-    def copy_with(self, values: Mapping[str, Any]) -> Self:
-        copy = self.with_parameters(values)
-        vars(copy)["_encodings"] = self._encodings
-        return copy
-
-    def encode(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Encoding:
-        if "_encodings" not in vars(self):
-            return encode_trials(self, trials, task, self._letter_weights, jobs, label)
-        keys = pd.Index(pd.util.hash_pandas_object(trials.filter(["target", "prime", "soa", "reference"]), index=False))
-        cache_key = (self.parameters.to_constants(), task)
-        cached_keys, cached = self._encodings.get(cache_key, (keys[:0], None))
-        is_new = ~keys.isin(cached_keys) & ~keys.duplicated()
-        if is_new.any():
-            new_encoding = encode_trials(self, trials[is_new], task, self._letter_weights, jobs, label)
-            cached_keys, cached = (
-                cached_keys.append(keys[is_new]),
-                cached.append(new_encoding) if cached else new_encoding,
-            )
-            self._encodings[cache_key] = cached_keys, cached
-        assert cached
-        return cached._replace(trials=cached.trials.iloc[cached_keys.get_indexer(keys)].reset_index(drop=True))
-
-
-def _compute_reference_matches(targets: list[str], references: list[str]) -> np.ndarray:
-    """Each symbol is recoded as a letter, since a digit matches nothing in a word but matches itself in a reference."""
-    symbols = sorted(set("".join(targets + references)))
-    translation = {ord(symbol): _LETTER_BLOCK_START + index for index, symbol in enumerate(symbols)}
-    stimuli, templates = ([string.translate(translation) for string in strings] for strings in (targets, references))
-    return compute_spatial_matches(stimuli, templates, Parameters()).value
+    def list_unused_parameters(self, task: Task, is_sampled: bool) -> list[str]:
+        """List the parameters that change no prediction in `task`."""
+        names = list_unused_network_parameters(task)
+        if not is_sampled:
+            names.append("item_drift_share")
+        for mechanism_class in MECHANISMS:
+            names += mechanism_class.list_unused_parameters(task)
+        return names

@@ -1,71 +1,128 @@
-"""From drift and encoding time to responses: their expected values, or single trials."""
+"""The response stage: from each trial's drift and time to the expected response, or to sampled ones."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from scm.models.decision.diffusion import interpolate_moments, sample_decisions, tabulate_moments
-from scm.models.rt.encoding import Encoding
-from scm.models.rt.parameters import TERMS, WEIGHT_NAMES
+from scm.models.rt.component import Component, Parameter
 
-MIN_TIME = 100.0  # lower bound on a sampled non-decision time, in ms
+MIN_NONDECISION_TIME = 100.0  # the lower bound in a sampled trial, in ms
+_MS_PER_SECOND = 1000
 
 
-def build_design_matrix(terms: pd.DataFrame, kind: str) -> tuple[np.ndarray, list[str]]:
-    """The design matrix for `kind` (drift or time), with a row per target, and the names of its weights."""
-    has_node = terms["has_node"].to_numpy()[:, None]
-    word, nonword = (terms[list(TERMS[f"{status}_{kind}"])].to_numpy() for status in ("word", "nonword"))
-    return np.hstack([word * has_node, nonword * ~has_node]), WEIGHT_NAMES[f"word_{kind}"] + WEIGHT_NAMES[
-        f"nonword_{kind}"
+class DecisionInput(NamedTuple):
+    """What the mechanisms pass to the response stage, with an entry for each trial.
+
+    Attributes
+    ----------
+    drift
+        The mean drift towards Yes.
+    access_time
+        The time in ms to access the target's word node, which a prime can change.
+    encoding_time
+        The time in ms to encode the target's letters.
+    """
+
+    drift: np.ndarray
+    access_time: np.ndarray
+    encoding_time: np.ndarray
+
+    @classmethod
+    def create_zeros(cls, trial_count: int) -> Self:
+        """Create the input before any mechanism has contributed."""
+        return cls(np.zeros(trial_count), np.zeros(trial_count), np.zeros(trial_count))
+
+    @property
+    def onset_time(self) -> np.ndarray:
+        """The time in ms from the target's onset to the start of the decision."""
+        return self.encoding_time + self.access_time
+
+    def select_trials(self, indices: np.ndarray) -> Self:
+        """Return the input of the trials at `indices`."""
+        return self._make(values[indices] for values in self)
+
+
+class ExpectedResponse(NamedTuple):
+    """The probability of one response in each trial, and the mean and SD of its time in ms."""
+
+    probability: np.ndarray
+    rt: np.ndarray
+    rt_sd: np.ndarray
+
+
+class SampledResponses(NamedTuple):
+    """Whether each sampled response is Yes, and its time in ms."""
+
+    is_yes: np.ndarray
+    rt: np.ndarray
+
+
+@dataclass(frozen=True)
+class ResponseStage(Component):
+    """Response time in ms: nondecision_time + no_delay * [response is No] + onset_time + decision.
+
+    `decision` is the time that a diffusion takes from 0 to +caution (Yes) or -caution (No). Its drift and the
+    non-decision time are normally distributed over trials, and `caution` is lognormal over participants.
+    """
+
+    drift_sd: Annotated[float, Parameter("drift_sd", "SD of drift between trials, beyond what is predicted", maximum=5)]
+    item_drift_share: Annotated[
+        float, Parameter("item_drift_share", "Share of that variance that is the item's", maximum=1)
+    ]
+    item_time_sd: Annotated[
+        float, Parameter("item_time_sd", "SD of encoding time between items, beyond what is predicted")
+    ]
+    nondecision_time: Annotated[
+        float, Parameter("nondecision_time", "Population: ms for all else", minimum=-500, maximum=5000)
+    ]
+    no_delay: Annotated[float, Parameter("no_delay", "Population: extra non-decision time of No", minimum=-1000)]
+    caution: Annotated[
+        float,
+        Parameter("caution", "Population: distance from the start to each boundary", maximum=5, excludes_minimum=True),
+    ]
+    nondecision_sd: Annotated[float, Parameter("nondecision_sd", "Population: SD of non-decision time between trials")]
+    participant_time_sd: Annotated[float, Parameter("participant_time_sd", "Population: its SD between people")]
+    participant_caution_sd: Annotated[
+        float, Parameter("participant_caution_sd", "Population: SD of log caution between people", maximum=1)
     ]
 
+    def compute_expected_response(self, decision_input: DecisionInput, is_yes: np.ndarray) -> ExpectedResponse:
+        """Describe Yes where `is_yes` is true and No elsewhere, over trials, participants and residual item effects."""
+        table = tabulate_moments(self.drift_sd, self.caution, self.participant_caution_sd)
+        # No at drift v is distributed as Yes at -v.
+        decision = interpolate_moments(table, np.where(is_yes, decision_input.drift, -decision_input.drift))
+        rt = self.nondecision_time + decision_input.onset_time + _MS_PER_SECOND * decision.mean
+        nondecision_variance = self.nondecision_sd**2 + self.participant_time_sd**2 + self.item_time_sd**2
+        return ExpectedResponse(
+            probability=decision.probability,
+            rt=rt + np.where(is_yes, 0, self.no_delay),
+            rt_sd=np.sqrt(_MS_PER_SECOND**2 * decision.variance + nondecision_variance),
+        )
 
-def sum_terms(p: Any, encoding: Encoding, kind: str) -> np.ndarray:
-    matrix, names = build_design_matrix(encoding.terms, kind)
-    return (matrix * [getattr(p, name) for name in names]).sum(axis=1)[encoding.trials["target"]]
+    def sample_responses(
+        self, decision_input: DecisionInput, items: np.ndarray, participants: np.ndarray, seed: int
+    ) -> SampledResponses:
+        """Sample a response for each entry of `decision_input`. `items` and `participants` are zero-based indices."""
+        item_rng, participant_rng, trial_rng = np.random.default_rng(seed).spawn(3)
+        item_drift_z, item_time_z = item_rng.standard_normal((items.max() + 1, 2))[items].T
+        caution_z, participant_time_z = participant_rng.standard_normal((participants.max() + 1, 2))[participants].T
+        trial_drift_z = trial_rng.standard_normal(len(items))
+        trial_time_z = trial_rng.standard_normal(len(items))
 
+        drift_z = np.sqrt(self.item_drift_share) * item_drift_z + np.sqrt(1 - self.item_drift_share) * trial_drift_z
+        drift = decision_input.drift + self.drift_sd * drift_z
+        caution = self.caution * np.exp(self.participant_caution_sd * caution_z)
+        is_yes, decision_seconds = sample_decisions(drift, caution, trial_rng)
 
-def compute_transposition_drift(p: Any, encoding: Encoding) -> np.ndarray:
-    """Separate from the weights: lexicon projects have too few transposed nonwords to fit `transposition_drift`."""
-    return p.transposition_drift * encoding.terms["transposition"].to_numpy()[encoding.trials["target"]]
-
-
-def compute_access_time(p: Any, encoding: Encoding) -> np.ndarray:
-    """The prime-dependent component of the response time, in ms."""
-    return (encoding.trials["network_time"] - p.shared_letter_priming * encoding.trials["contained_time"]).to_numpy()
-
-
-def compute_expectations(p: Any, drift: np.ndarray, encoding_time: np.ndarray) -> dict[str, np.ndarray]:
-    """Expectations over trials, participants and residual item effects. Times are in ms."""
-    table = tabulate_moments(p.drift_sd, p.caution, p.participant_caution_sd)
-    other_variance = p.nondecision_sd**2 + p.participant_time_sd**2 + p.item_time_sd**2
-    columns = {}
-    for response, signed_drift in (("no", -drift), ("yes", drift)):
-        columns["p_yes"], mean, variance = interpolate_moments(table, signed_drift)
-        columns[f"rt_{response}"] = p.nondecision_time + encoding_time + 1000 * mean
-        columns[f"sd_{response}"] = np.sqrt(1e6 * variance + other_variance)
-    columns["rt_no"] += p.no_delay
-    return columns
-
-
-def sample_responses(
-    p: Any, drift: np.ndarray, encoding_time: np.ndarray, items: np.ndarray, participants: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, whether the response is Yes, and its time in ms. `items` and `participants` are zero-based."""
-    item_rng, participant_rng, rng = np.random.default_rng(seed).spawn(3)
-    item_drift, item_time = item_rng.standard_normal((items.max() + 1, 2)).T[:, items]
-    participant_caution, participant_time = participant_rng.standard_normal((participants.max() + 1, 2)).T
-    drift_noise = np.sqrt(p.item_drift_share) * item_drift + np.sqrt(1 - p.item_drift_share) * rng.standard_normal(
-        len(items)
-    )
-    caution = p.caution * np.exp(p.participant_caution_sd * participant_caution)[participants]
-    time = (
-        p.nondecision_time
-        + encoding_time
-        + p.item_time_sd * item_time
-        + p.participant_time_sd * participant_time[participants]
-    )
-    time += p.nondecision_sd * rng.standard_normal(len(items))
-    is_yes, decision_time = sample_decisions(drift + p.drift_sd * drift_noise, caution, rng)
-    return is_yes, np.maximum(time + p.no_delay * ~is_yes, MIN_TIME) + 1000 * decision_time
+        nondecision_time = (
+            self.nondecision_time
+            + decision_input.onset_time
+            + self.item_time_sd * item_time_z
+            + self.participant_time_sd * participant_time_z
+            + self.nondecision_sd * trial_time_z
+            + np.where(is_yes, 0, self.no_delay)
+        )
+        rt = np.maximum(nondecision_time, MIN_NONDECISION_TIME) + _MS_PER_SECOND * decision_seconds
+        return SampledResponses(is_yes, rt)

@@ -1,4 +1,4 @@
-"""The decision stage's input for a target, computed from the string and the vocabulary only."""
+"""The terms that describe a target, computed from the string and the vocabulary only."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ import pandas as pd
 
 from scm.lexicon.substrings import compute_substring_statistics
 from scm.lexicon.words import Lexicon
-from scm.models.spatial import fast
+from scm.models.rt.network import NetworkRun
 
 # Each term's range, which covers the lexicon projects' items. Values beyond it are clipped, not extrapolated.
 RANGES = {
@@ -41,14 +41,22 @@ RANGES = {
     "shared_beginning": (0, 14),
     "shared_ending": (0, 14),
 }
-_RARE_ZIPF, _COMMON_ZIPF, _LONG_WORD_LENGTH, _WEAK_MATCH = 2.5, 3.5, 7, 0.65
+_RARE_ZIPF = 2.5
+_COMMON_ZIPF = 3.5
+_LONG_WORD_LENGTH = 7
+_WEAK_MATCH = 0.65
 _VOWEL_RUN = re.compile("[aeiouyæøаеиоуыэюяαεηιουω][aeiouyæøаеиоуыэюяαεηιουω\u0300-\u036f]*")
 
 
-def compute_terms(lexicon: Lexicon, common_words: Lexicon, targets: list[str], outcomes: np.ndarray) -> pd.DataFrame:
-    """A row per target, from its row of the network's `outcomes`, with `has_node` and each term of RANGES."""
-    zipf, lengths = lexicon.get_zipf(targets), np.fromiter(map(len, targets), int)
-    has_node, zipf = ~np.isnan(zipf), np.nan_to_num(zipf)
+def compute_string_terms(lexicon: Lexicon, common_words: Lexicon, targets: list[str]) -> pd.DataFrame:
+    """Return a row per target, with `has_node` and the terms that need no network.
+
+    A word of `lexicon` that is not among `common_words` is a name or a possessive.
+    """
+    zipf = lexicon.get_zipf(targets)
+    has_node = ~np.isnan(zipf)
+    zipf = np.nan_to_num(zipf)
+    lengths = np.fromiter(map(len, targets), int)
     decomposed = [unicodedata.normalize("NFD", target) for target in targets]
     terms = compute_substring_statistics(lexicon, targets).assign(
         constant=1,
@@ -65,9 +73,20 @@ def compute_terms(lexicon: Lexicon, common_words: Lexicon, targets: list[str], o
         name=has_node & [target not in common_words for target in targets],
         listed=[not is_known and lexicon.is_listed(target) for target, is_known in zip(targets, has_node, strict=True)],
         family_by_frequency=lambda terms: terms["family"] * zipf.clip(max=6) / 4,
-        best_match=outcomes[:, fast.BEST_MATCH] - _WEAK_MATCH,
-        transposition=outcomes[:, fast.TRANSPOSED_MATCH] * ~has_node,
-        summed_input=np.log1p(10 * outcomes[:, fast.SUMMED_INPUT]),
     )
-    clipped = terms[list(RANGES)].to_numpy(float).clip(*np.array(list(RANGES.values())).T)
-    return pd.DataFrame(clipped, columns=list(RANGES)).assign(has_node=has_node)
+    return _clip_terms(terms).assign(has_node=has_node)
+
+
+def compute_network_terms(run: NetworkRun, rows: np.ndarray, has_node: np.ndarray) -> pd.DataFrame:
+    """Return the terms for a target's similarity to other words, from `rows` of `run`. `has_node` is by row."""
+    terms = {
+        "best_match": run.best_match[rows] - _WEAK_MATCH,
+        "transposition": np.where(has_node, 0, run.transposed_match[rows]),
+        "summed_input": np.log1p(10 * run.summed_input[rows]),
+    }
+    return _clip_terms(pd.DataFrame(terms))
+
+
+def _clip_terms(terms: pd.DataFrame) -> pd.DataFrame:
+    minima, maxima = np.array([RANGES[name] for name in terms]).T
+    return pd.DataFrame(terms.to_numpy(float).clip(minima, maxima), columns=terms.columns)

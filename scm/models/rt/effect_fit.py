@@ -1,0 +1,66 @@
+"""Estimation of the parameters that have a prior from observed priming effects."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from scm.models.rt.component import Parameter
+
+_TYPICAL_EFFECT_SE = 5.5  # ms: about the standard error of a published effect
+_STEP_COUNT = 2
+_DIFFERENCE_STEP = 0.5  # in prior SDs
+_DECIMALS = 3
+
+
+def estimate_from_effects(
+    declarations: Sequence[Parameter],
+    start: Mapping[str, float],
+    predict_effects: Callable[[dict[str, float]], np.ndarray],
+    effects: np.ndarray,
+    effect_ses: np.ndarray | None = None,
+) -> dict[str, float]:
+    """Return the posterior mode of the parameters among `declarations` that have a prior.
+
+    Each prediction is a full simulation, and effects are nearly linear in the parameters. So this takes a fixed
+    number of Gauss-Newton steps with one Jacobian.
+
+    Parameters
+    ----------
+    declarations, start
+        The model's parameters, and their initial values by name.
+    predict_effects
+        Maps parameter values by name to predictions of `effects`. An effect that is predicted as NaN is ignored.
+    effects, effect_ses
+        The observed effects and their standard errors, in ms. An unknown standard error is taken as a typical one.
+    """
+    priors = {parameter: parameter.prior for parameter in declarations if parameter.prior}
+    names = [parameter.name for parameter in priors]
+    means = np.array([prior.mean for prior in priors.values()])
+    sds = np.array([prior.sd for prior in priors.values()])
+    minima = np.array(
+        [parameter.minimum + (10**-_DECIMALS if parameter.excludes_minimum else 0) for parameter in priors]
+    )
+    maxima = np.array([parameter.maximum for parameter in priors])
+    ses = np.full(len(effects), np.nan) if effect_ses is None else effect_ses
+    ses = np.where(ses > 0, ses, _TYPICAL_EFFECT_SE)
+
+    def convert_to_values(z_scores: np.ndarray) -> dict[str, float]:
+        values = (means + sds * z_scores).clip(minima, maxima).round(_DECIMALS)
+        return dict(zip(names, values.tolist(), strict=True))
+
+    def compute_residuals(z_scores: np.ndarray) -> np.ndarray:
+        return (effects - predict_effects(convert_to_values(z_scores))) / ses
+
+    start_values = np.array([start[name] for name in names])
+    z_scores = (start_values - means) / sds
+    residuals = compute_residuals(z_scores)
+    # The difference is taken backwards where a forward step would exceed the maximum.
+    steps = np.where(start_values + sds * _DIFFERENCE_STEP > maxima, -_DIFFERENCE_STEP, _DIFFERENCE_STEP)
+    differences = [residuals - compute_residuals(z_scores + offset) for offset in np.diag(steps)]
+    jacobian = np.nan_to_num(np.column_stack(differences) / steps)
+    precision = jacobian.T @ jacobian + np.eye(len(names))
+    for step_index in range(_STEP_COUNT):
+        if step_index > 0:
+            residuals = compute_residuals(z_scores)
+        z_scores = z_scores + np.linalg.solve(precision, jacobian.T @ np.nan_to_num(residuals) - z_scores)
+    return convert_to_values(z_scores)
