@@ -1,4 +1,4 @@
-"""What each part of `scm_rt` buys: python benchmarks/ablation.py DATA_DIRECTORY"""
+"""The contribution of each part of `scm_rt`: python benchmarks/ablation.py DATA_DIRECTORY."""
 
 import sys
 import zlib
@@ -14,9 +14,7 @@ from scm.experiment.letter_similarity import load_letter_similarity
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context
 from scm.models.registry import create_model
-from scm.models.rt import response
-from scm.models.rt.encoding import encode_trials
-from scm.models.rt.estimation import ItemFit
+from scm.models.rt.estimation import create_weight_fit
 from scm.models.tasks import Task
 
 TERM_GROUPS = {
@@ -34,35 +32,43 @@ TERM_GROUPS = {
 
 
 def build_model(letter_similarity="visual", **parameters):
+    """Create `scm_rt` for English and the `megastudy` population."""
     context = Context(load_lexicon(), "megastudy", load_letter_similarity(letter_similarity, Path())[0])
     return create_model("scm_rt", context, (parameters, "ablation"))
 
 
 def ablate_item_terms(data_directory):
-    """The weights are refitted without each group, on each half of the items, and scored on the other."""
-    model, task = build_model(), Task()
+    """Yield the held-out correlations without each group of terms, with the other weights refitted on each half."""
+    model = build_model()
+    task = Task()
     items = pd.read_csv(data_directory / "lexical-decision/elp_items.csv", keep_default_na=False, na_values="")
     items = items.assign(target=items["target"].map(model.lexicon.normalize_string), prime="", soa=0)
-    complete = encode_trials(model, items, task, model.context.letter_similarity, None, None)
-    is_word, halves = task.is_yes_correct(items), np.random.default_rng(1).integers(2, size=len(items))
+    is_word = task.is_yes_correct(items)
+    halves = np.random.default_rng(1).integers(2, size=len(items))
     for name, terms in TERM_GROUPS.items():
-        encoding = complete._replace(terms=complete.terms.assign(**dict.fromkeys(terms, 0.0)))
         predicted = pd.DataFrame(np.nan, items.index, ["rt", "accuracy"])
         for is_training in (halves == 0, halves == 1):
-            training = encoding._replace(trials=encoding.trials[is_training])
-            item_fit = ItemFit(training, items[is_training], is_word[is_training])
-            fitted = model.with_parameters(item_fit.estimate_weights(model.parameters, ["nondecision_time"]))
-            drift, time = fitted.compute_inputs(encoding, items, task)
-            expected = response.compute_expectations(fitted.parameters, np.where(is_word, drift, -drift), time)
-            predicted[~is_training] = np.column_stack([expected["rt_yes"], expected["p_yes"]])[~is_training]
-        yield (
-            name,
-            *(f"{predicted[key][rows].corr(items[key]):.3f}" for rows in (is_word, ~is_word) for key in predicted),
-        )
+            fitted = refit_without_terms(model, items[is_training], terms)
+            prediction = fitted.predict(items[~is_training], task, None)
+            predicted[~is_training] = np.column_stack([prediction.latency, prediction.accuracy])
+        correlations = [predicted[key][rows].corr(items[key]) for rows in (is_word, ~is_word) for key in predicted]
+        yield name, *(f"{correlation:.3f}" for correlation in correlations)
+
+
+def refit_without_terms(model, items, terms):
+    """Return `model` with the weights of `terms` at 0, and the others fitted to `items`."""
+    features = model.create_features(items, Task(), None)
+    features.target_terms[terms] = 0.0  # the fit leaves the weight of an absent term at its initial value
+    start = model.parameters.to_dict()
+    for name in start:
+        if name.startswith(("word_", "nonword_")) and name.split("_", 2)[2] in terms:
+            start[name] = 0.0
+    item_fit = create_weight_fit(model, features, items, ["nondecision_time"])
+    return model.with_parameters(item_fit.estimate_parameters(start))
 
 
 def ablate_priming(data_directory):
-    """One change at a time, with nothing refitted."""
+    """Yield the scores on Table 4 and the look-alike effects after each single change, with nothing refitted."""
     simulations = Simulations([name for name in SIMULATIONS if name != "3A"])
     embeddings = scm.train_embeddings(data_directory / "characters/corpus.txt")
     lexicon = load_lexicon()
@@ -80,7 +86,8 @@ def ablate_priming(data_directory):
     }
     for name, settings in variants.items():
         model = build_model(**settings)
-        effects, observed = simulations.predict_effects(model, None), simulations.rows["human"]
+        effects = simulations.predict_effects(model, None)
+        observed = simulations.rows["human"]
         mean_rts = []
         for digits in ("aei", "431", "627"):
             primes = [word[0] + word[1:-1].translate(str.maketrans("aei", digits)) + word[-1] for word in words]
@@ -97,7 +104,7 @@ def ablate_priming(data_directory):
 
 
 def predict_other_studies(data_directory):
-    """With the shipped parameters. Rows about `held-out` items use the half that tools/fit_scm_rt.py does not."""
+    """Yield observed and predicted results. `held-out` items are the half that tools/fit_scm_rt.py does not use."""
 
     def read_trials(name):
         trials = pd.read_csv(data_directory / name, keep_default_na=False, na_values="")

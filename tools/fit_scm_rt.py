@@ -19,25 +19,41 @@ from scm.datasets.table4 import SIMULATIONS, Simulations
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context, Training
 from scm.models.registry import create_model
-from scm.models.rt import response
-from scm.models.rt.estimation import PRIMING_PRIORS, ItemFit
-from scm.models.rt.parameters import FITS, FITS_PATH
+from scm.models.rt.estimation import create_weight_fit
+from scm.models.rt.fits import FITS, FITS_PATH
+from scm.models.rt.item_fit import ItemFit, Predictors
+from scm.models.rt.parameters import DECLARED_PARAMETERS
 from scm.models.tasks import Task
 
 POPULATION_PARAMETERS = list(FITS["populations"]["priming"])
-QUANTILES, RT_RANGE = (0.1, 0.3, 0.5, 0.7, 0.9), (250, 1800)
+QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
+RT_RANGE = (250, 1800)
+# The search for the `priming` population is over each parameter divided by its scale.
+MOMENT_FIT_SCALES = {
+    "no_delay": -50,
+    "nondecision_time": 30,
+    "caution": 0.2,
+    "nondecision_sd": 30,
+    "participant_time_sd": 30,
+    "participant_caution_sd": 0.2,
+    "item_drift_share": 0.2,
+    "item_time_sd": 30,
+}
 
 
 def build_model(vocabulary="english", population="megastudy"):
+    """Create the model with the values that the earlier stages stored in `FITS`."""
     return create_model("scm_rt", Context(load_lexicon(vocabulary), population), (FITS["shared"], "fits"))
 
 
 def read_items(path, model):
+    """Read a lexicon project's item means as unprimed trials."""
     items = pd.read_csv(path, keep_default_na=False, na_values="")
     return items.assign(target=items["target"].map(model.lexicon.normalize_string), prime="", soa=0)
 
 
 def fit_table4(data_directory):
+    """Fit the parameters that have a prior to the effects of Table 4."""
     simulations = Simulations([name for name in SIMULATIONS if name != "3A"])
     effects = simulations.rows["human"].to_numpy(float)
     training = Training(
@@ -46,8 +62,8 @@ def fit_table4(data_directory):
         predict_effects=lambda model: simulations.predict_effects(model, None),
         study_count=len(simulations.designs),
     )
-    fitted = build_model().fit(training).parameters
-    FITS["shared"] |= {name: getattr(fitted, name) for name in PRIMING_PRIORS}
+    fitted = build_model().fit(training).parameters.to_dict()
+    FITS["shared"] |= {parameter.name: fitted[parameter.name] for parameter in DECLARED_PARAMETERS if parameter.prior}
 
 
 def measure_effect_error(data_directory):
@@ -55,52 +71,59 @@ def measure_effect_error(data_directory):
     FITS["effect_error"] = compute_rmse(predict_corpus_effects(data_directory, "scm_rt"))
 
 
-def fit_lexicon_project(path, vocabulary, scalar_names):
+def fit_lexicon_project(path, vocabulary, response_names):
+    """Store the weights for `vocabulary`'s language, and return the estimates of `response_names`."""
     model = build_model(vocabulary)
     items = read_items(path, model)
-    item_fit = ItemFit(model.encode(items, Task(), None), items, Task().is_yes_correct(items))
-    values = item_fit.estimate_weights(model.parameters, scalar_names)
-    scalars = {name: values.pop(name) for name in scalar_names}
+    item_fit = create_weight_fit(model, model.create_features(items, Task(), None), items, response_names)
+    values = item_fit.estimate_parameters(model.parameters.to_dict())
+    response_values = {name: values.pop(name) for name in response_names}
     FITS["languages"][model.lexicon.language] = values
-    return scalars
+    return response_values
 
 
 def fit_english(data_directory):
-    scalars = fit_lexicon_project(
+    """Fit the English weights, `drift_sd` and the `megastudy` population to the English Lexicon Project."""
+    response_values = fit_lexicon_project(
         data_directory / "lexical-decision/elp_items.csv", "english", ["drift_sd", "nondecision_time", "caution"]
     )
-    FITS["shared"]["drift_sd"] = scalars.pop("drift_sd")
-    FITS["populations"]["megastudy"] |= scalars
+    FITS["shared"]["drift_sd"] = response_values.pop("drift_sd")
+    FITS["populations"]["megastudy"] |= response_values
 
 
 def fit_french(data_directory):
+    """Fit the French weights to the French Lexicon Project, under the same population."""
     fit_lexicon_project(data_directory / "lexical-decision/flp_items.csv", "french", [])
 
 
-def is_training(strings):
+def flag_training_half(strings):
     """Return a mask that selects a fixed half of `strings` by CRC-32 parity."""
     return [zlib.crc32(string.encode()) % 2 == 0 for string in strings]
 
 
 def read_transposition_items(data_directory):
+    """Read the item means of transposed and replaced nonwords, with `is_training` for half of the base words."""
     trials = pd.read_csv(data_directory / "lexical-decision/transposed_nonwords.csv")
     trials = trials[trials["rt"].between(250, 3000)].assign(rt=trials["rt"].where(trials["correct"] == 1))
     labels = ["target", "base_word", "condition", "lexicality"]
     items = trials.groupby(labels, as_index=False).agg(rt=("rt", "mean"), accuracy=("correct", "mean"))
-    return items.assign(prime="", soa=0, is_training=is_training(items["base_word"]))
+    return items.assign(prime="", soa=0, is_training=flag_training_half(items["base_word"]))
 
 
 def fit_transposition(data_directory):
     """Fit `transposition_drift`, with study-specific population parameters that are then discarded."""
-    items, model = read_transposition_items(data_directory).query("is_training"), build_model()
-    encoding = model.encode(items, Task())
-    drift, time = model.with_parameters({"transposition_drift": 0}).compute_inputs(encoding, items, Task())
-    transposition = encoding.terms[["transposition"]].to_numpy()[encoding.trials["target"]]
-    blocks = (transposition, ["transposition_drift"]), (transposition[:, :0], [])
-    item_fit = ItemFit(encoding, items, Task().is_yes_correct(items))
-    values = item_fit.minimize_residuals(
-        model.parameters, drift, time, blocks, ["nondecision_time", "no_delay", "caution"]
+    items = read_transposition_items(data_directory).query("is_training")
+    model = build_model()
+    features = model.create_features(items, Task())
+    item_fit = ItemFit(
+        items,
+        is_yes_correct=Task().is_yes_correct(items),
+        fixed_input=model.with_parameters({"transposition_drift": 0}).compute_decision_input(features),
+        response_stage=model.response_stage,
+        response_names=["nondecision_time", "no_delay", "caution"],
+        drift_predictors=Predictors(["transposition_drift"], features.get_term("transposition")[:, None]),
     )
+    values = item_fit.estimate_parameters(model.parameters.to_dict())
     FITS["shared"]["transposition_drift"] = values["transposition_drift"]
 
 
@@ -109,7 +132,7 @@ def read_priming_trials(data_directory):
     trials = pd.read_csv(data_directory / "priming/angele_exp1.csv", keep_default_na=False, na_values="")
     trials = trials.query("included == 1").rename(columns={"prime_duration": "soa"}).reset_index(drop=True)
     targets = trials["target"].str.lower()
-    return trials.assign(target=targets, is_training=is_training(targets))
+    return trials.assign(target=targets, is_training=flag_training_half(targets))
 
 
 def summarize_trials(trials):
@@ -134,23 +157,20 @@ def summarize_trials(trials):
 
 def fit_priming_population(data_directory, replicate_count=12):
     """Fit the `priming` population by the method of simulated moments, with common random numbers."""
-    trials, model = (
-        read_priming_trials(data_directory).query("is_training"),
-        build_model(population="priming").copy_with({}),
-    )
-    encoding = model.encode(trials, Task(), None)
-    drift, time = model.compute_inputs(encoding, trials, Task())
-    items, participants = encoding.trials["target"].to_numpy(), pd.factorize(trials["participant"])[0]
-    observed, names = summarize_trials(trials), [*POPULATION_PARAMETERS, "item_drift_share", "item_time_sd"]
-    scales = np.array(
-        [-50 if name == "no_delay" else 30 if "time" in name or name == "nondecision_sd" else 0.2 for name in names]
-    )
+    trials = read_priming_trials(data_directory).query("is_training")
+    model = build_model(population="priming")
+    features = model.create_features(trials, Task(), None)
+    decision_input = model.compute_decision_input(features)
+    participants = pd.factorize(trials["participant"])[0]
+    observed = summarize_trials(trials)
+    names = list(MOMENT_FIT_SCALES)
+    scales = np.array(list(MOMENT_FIT_SCALES.values()))
 
     def compute_residuals(point):
-        parameters = model.with_parameters(dict(zip(names, point * scales, strict=True))).parameters
+        response_stage = model.with_parameters(dict(zip(names, point * scales, strict=True))).response_stage
         summaries = []
         for seed in range(replicate_count):
-            is_yes, rt = response.sample_responses(parameters, drift, time, items, participants, seed)
+            is_yes, rt = response_stage.sample_responses(decision_input, features.target_indices, participants, seed)
             summaries.append(summarize_trials(trials.assign(rt=rt, correct=is_yes == (trials["lexicality"] == "word"))))
         residuals = np.mean(summaries, axis=0) - observed.to_numpy()
         return residuals * np.abs(residuals)  # a quartic loss, which penalizes the largest residual

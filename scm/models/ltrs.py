@@ -6,6 +6,7 @@ docs/compare.md states which stimuli that output covers.
 """
 
 from itertools import combinations, pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,8 @@ _AFTER_IDENTIFIED, _AFTER_ADJACENT_PLACED, _AFTER_DISTANT_PLACED = range(3)
 
 
 class LtrsParameters(Spec):
+    """The parameters of LTRS, with the values that Adelman fitted."""
+
     alpha: float = Field(21.2971, ge=0, le=1000, description="Delay before the prime's letters are processed, ms")
     sigma: float = Field(12.2624, gt=0, le=1000, description="SD of the effective exposure, ms")
     omega: float = Field(31.0849, ge=0, le=1000, description="Extra head start if still consistent at offset, ms")
@@ -38,6 +41,8 @@ class LtrsParameters(Spec):
 
 
 class LtrsModel(Model[LtrsParameters]):
+    """Priming as the expected time for which the prime's perceived letters are consistent with the target."""
+
     parameter_class = LtrsParameters
     measures = frozenset({"effect"})
     settings = frozenset({"mask", "blank"})  # they shorten the prime
@@ -47,52 +52,76 @@ class LtrsModel(Model[LtrsParameters]):
     data_use = DataUse(fitted=frozenset({"table4"}))
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
-        primes, targets = (to_code_points(trials[name].tolist()) for name in ("prime", "target"))
-        displays = pd.DataFrame({"length": np.count_nonzero(primes, axis=1), "soa": task.get_prime_durations(trials)})
-        batches = [
-            (length, duration, rows[start : start + _BATCH_SIZE])
-            for (length, duration), rows in displays.groupby(["length", "soa"]).indices.items()
-            for start in range(0, len(rows) * bool(length and duration), _BATCH_SIZE)
-        ]
+        """Predict each trial's head start in ms."""
+        primes = to_code_points(trials["prime"].tolist())
+        targets = to_code_points(trials["target"].tolist())
+        batches = _split_into_batches(np.count_nonzero(primes, axis=1), task.get_prime_durations(trials))
         head_starts = np.zeros(len(trials))
 
-        def compute_batch(batch: tuple[int, int, np.ndarray]) -> None:
-            length, duration, rows = batch
-            times, weights = build_quadrature(self.parameters, duration)
-            probabilities = compute_letter_probabilities(self.parameters, length, times)
+        def compute_batch(batch: _Batch) -> None:
+            times, weights = build_quadrature(self.parameters, batch.prime_duration)
+            probabilities = compute_letter_probabilities(self.parameters, batch.prime_length, times)
+            rows = batch.rows
             head_starts[rows] = _compute_head_starts(primes[rows], targets[rows], probabilities, weights)
 
         list(WorkerPool(jobs).map(compute_batch, batches, label))
-        # Rounding keeps the order of summation from breaking ties between equivalent primes.
         return Prediction.from_head_starts(head_starts)
 
 
-def compute_letter_probabilities(p: LtrsParameters, length: int, times: np.ndarray) -> np.ndarray:
-    """Letters x (unseen, identified, placed) x `times`, for a prime of `length` letters."""
-    rates = p.b / (length + p.eta) * np.append(1 + p.eta, np.ones(length - 1))
-    x = np.outer(rates, times)
-    unseen = np.exp(-x)
-    identified = x * np.exp(-min(p.lambda_, 1) * x) * exprel(-abs(p.lambda_ - 1) * x)  # also valid at lambda = 1
+class _Batch(NamedTuple):
+    """Trials that share their letters' state probabilities."""
+
+    prime_length: int
+    prime_duration: int
+    rows: np.ndarray
+
+
+def _split_into_batches(prime_lengths: np.ndarray, prime_durations: np.ndarray) -> list[_Batch]:
+    """Group the primed trials by their prime's length and duration, with at most `_BATCH_SIZE` in a batch."""
+    displays = pd.DataFrame({"length": prime_lengths, "duration": prime_durations})
+    return [
+        _Batch(length, duration, rows[start : start + _BATCH_SIZE])
+        for (length, duration), rows in displays.groupby(["length", "duration"]).indices.items()
+        if length and duration
+        for start in range(0, len(rows), _BATCH_SIZE)
+    ]
+
+
+def compute_letter_probabilities(parameters: LtrsParameters, length: int, times: np.ndarray) -> np.ndarray:
+    """Return the state probabilities of a prime of `length` letters, as letters x states x `times`."""
+    rates = parameters.b / (length + parameters.eta) * np.append(1 + parameters.eta, np.ones(length - 1))
+    hazards = np.outer(rates, times)  # cumulative
+    unseen = np.exp(-hazards)
+    # This form is also valid at lambda = 1.
+    identified = (
+        hazards * np.exp(-min(parameters.lambda_, 1) * hazards) * exprel(-abs(parameters.lambda_ - 1) * hazards)
+    )
     return np.stack([unseen, identified, 1 - unseen - identified], axis=1)
 
 
-def build_quadrature(p: LtrsParameters, duration: float) -> tuple[np.ndarray, np.ndarray]:
-    """Times t and weights for the integral of S(t) [P(L > t) + omega f(t)], with L ~ N(duration - alpha, sigma)."""
-    mean = duration - p.alpha
-    edges = np.concatenate([[0], mean + p.sigma * np.array([-6, -2, 2, 6]), 4.0 ** np.arange(6) / p.b])
-    edges = np.unique(edges.clip(0, max(mean + 6 * p.sigma, 0)))
+def build_quadrature(parameters: LtrsParameters, duration: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the times t and the weights for the integral of S(t) [P(L > t) + omega f(t)].
+
+    S(t) is the probability that the prime is still consistent with the target. The effective exposure L is normal,
+    with mean `duration` - alpha, SD sigma and density f.
+    """
+    mean = duration - parameters.alpha
+    edges = np.concatenate(
+        [[0], mean + parameters.sigma * np.array([-6, -2, 2, 6]), 4.0 ** np.arange(6) / parameters.b]
+    )
+    edges = np.unique(edges.clip(0, max(mean + 6 * parameters.sigma, 0)))
     nodes, weights = np.polynomial.legendre.leggauss(_NODES_PER_INTERVAL)
     half_widths = np.diff(edges)[:, None] / 2
     times = (edges[:-1, None] + half_widths * (nodes + 1)).ravel()
-    z = (times - mean) / p.sigma
-    density = np.exp(-(z**2) / 2) / (p.sigma * np.sqrt(2 * np.pi))
-    return times, (half_widths * weights).ravel() * (ndtr(-z) + p.omega * density)
+    z = (times - mean) / parameters.sigma
+    density = np.exp(-(z**2) / 2) / (parameters.sigma * np.sqrt(2 * np.pi))
+    return times, (half_widths * weights).ravel() * (ndtr(-z) + parameters.omega * density)
 
 
-def compute_head_start_literally(p: LtrsParameters, prime: str, target: str, duration: float) -> float:
-    """The reference implementation: enumerates all 3^n joint states."""
-    times, weights = build_quadrature(p, duration)
-    probabilities = compute_letter_probabilities(p, len(prime), times)
+def compute_head_start_literally(parameters: LtrsParameters, prime: str, target: str, duration: float) -> float:
+    """Return one head start by enumerating all 3^n joint states, as the reference implementation."""
+    times, weights = build_quadrature(parameters, duration)
+    probabilities = compute_letter_probabilities(parameters, len(prime), times)
     return sum(
         float(probabilities[range(len(prime)), states].prod(axis=0) @ weights)
         for states in product((UNSEEN, IDENTIFIED, PLACED), repeat=len(prime))
@@ -101,7 +130,7 @@ def compute_head_start_literally(p: LtrsParameters, prime: str, target: str, dur
 
 
 def _is_consistent(prime: str, target: str, states: tuple[int, ...]) -> bool:
-    """Whether any order-preserving assignment of the seen letters to the target's positions satisfies the rules."""
+    """Return whether any order-preserving assignment of the seen letters to target positions satisfies the rules."""
     seen = [index for index, state in enumerate(states) if state != UNSEEN]
     for positions in combinations(range(len(target)), len(seen)):
         assignment = list(zip(seen, positions, strict=True))
@@ -109,9 +138,12 @@ def _is_consistent(prime: str, target: str, states: tuple[int, ...]) -> bool:
             continue
         placed = [(i, j) for i, j in assignment if states[i] == PLACED]
         edges = [pair for i, j in placed for pair in ((i == 0, j == 0), (i == len(prime) - 1, j == len(target) - 1))]
-        if all((i + 1 == next_i) == (j + 1 == next_j) for (i, j), (next_i, next_j) in pairwise(placed)) and all(
-            in_prime == in_target if len(placed) > 1 else in_prime <= in_target for in_prime, in_target in edges
-        ):
+        keeps_adjacency = all((i + 1 == next_i) == (j + 1 == next_j) for (i, j), (next_i, next_j) in pairwise(placed))
+        if len(placed) > 1:
+            keeps_edges = all(in_prime == in_target for in_prime, in_target in edges)
+        else:
+            keeps_edges = all(in_target for in_prime, in_target in edges if in_prime)
+        if keeps_adjacency and keeps_edges:
             return True
     return False
 
@@ -120,45 +152,59 @@ def _is_consistent(prime: str, target: str, states: tuple[int, ...]) -> bool:
 def _compute_head_starts(
     primes: np.ndarray, targets: np.ndarray, probabilities: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """The forward algorithm over the prime's letters, on an automaton that tracks all assignments at once.
+    """Return each head start by the forward algorithm, on an automaton that tracks all assignments at once.
 
     Joint states with fewer than two placed letters, and those with more, follow different edge rules and are summed
     in separate passes. Bit j + 1 of a mask stands for the target's position j; bit 0 precedes the target.
     """
-    length, capacity = len(probabilities), 64
+    length = len(probabilities)
+    capacity = 64
     head_starts = np.zeros(len(primes))
-    keys, masses = np.empty((2, capacity), np.int64), np.empty((2, capacity, len(weights)))
+    # The automaton's states and their probabilities by time. The two rows alternate as `old` and `new`.
+    keys = np.empty((2, capacity), np.int64)
+    masses = np.empty((2, capacity, len(weights)))
     for trial in range(len(primes)):
         target_length = int(np.count_nonzero(targets[trial]))
         for is_strict in range(2):
-            keys[0, 0], masses[0, 0], count = _pack_state(1, _AFTER_IDENTIFIED, 0), 1.0, 1
+            keys[0, 0] = _pack_state(1, _AFTER_IDENTIFIED, 0)
+            masses[0, 0] = 1.0
+            count = 1
             for i in range(length):
                 if 3 * count > capacity:
-                    keys, masses = np.concatenate((keys, keys, keys), 1), np.concatenate((masses, masses, masses), 1)
+                    keys = np.concatenate((keys, keys, keys), 1)
+                    masses = np.concatenate((masses, masses, masses), 1)
                     capacity *= 3
                 occurrences = 0
                 for j in range(target_length):
                     occurrences |= int(targets[trial, j] == primes[trial, i]) << (j + 1)
                 placeable = occurrences
                 for is_prime_edge, edge in ((i == 0, 2), (i == length - 1, 1 << target_length)):
-                    placeable &= edge if is_prime_edge else ~(edge * is_strict)
-                old, new, new_count = i % 2, 1 - i % 2, 0
+                    if is_prime_edge:
+                        placeable &= edge
+                    elif is_strict:
+                        placeable &= ~edge
+                old = i % 2
+                new = 1 - old
+                new_count = 0
                 for source in range(count):
                     for letter_state in range(3):
                         key = _advance_state(keys[old, source], letter_state, occurrences, placeable)
-                        if key >> 4 == 0 or (key & 3 == 2 and not is_strict):
+                        mask, _, placed_count = _unpack_state(key)
+                        if mask == 0 or (placed_count == 2 and not is_strict):
                             continue
                         index = 0
                         while index < new_count and keys[new, index] != key:
                             index += 1
                         if index == new_count:
-                            keys[new, index], masses[new, index] = key, 0.0
+                            keys[new, index] = key
+                            masses[new, index] = 0.0
                             new_count += 1
                         for t in range(len(weights)):
                             masses[new, index, t] += masses[old, source, t] * probabilities[i, letter_state, t]
                 count = new_count
             for index in range(count):
-                if keys[length % 2, index] & 3 == 2 or not is_strict:
+                _, _, placed_count = _unpack_state(keys[length % 2, index])
+                if placed_count == 2 or not is_strict:
                     for t in range(len(weights)):
                         head_starts[trial] += masses[length % 2, index, t] * weights[t]
     return head_starts
@@ -166,14 +212,26 @@ def _compute_head_starts(
 
 @jit_function
 def _pack_state(mask: int, context: int, placed_count: int) -> int:
-    """`mask` has the positions that the last seen letter may have; 0 is inconsistent. `placed_count` stops at 2."""
+    """Encode a state of the automaton as one key.
+
+    `mask` has the positions that the last seen letter may have; 0 is inconsistent. `placed_count` stops at 2.
+    """
     return mask << 4 | context << 2 | min(placed_count, 2)
 
 
 @jit_function
+def _unpack_state(key: int) -> tuple[int, int, int]:
+    """Return the arguments of `_pack_state` that give `key`."""
+    return key >> 4, key >> 2 & 3, key & 3
+
+
+@jit_function
 def _advance_state(key: int, letter_state: int, occurrences: int, placeable: int) -> int:
-    """`occurrences` masks the next letter's target positions, and `placeable` those that the edge rules allow."""
-    mask, context, placed_count = key >> 4, key >> 2 & 3, key & 3
+    """Return the key after one more letter of the prime, which is in `letter_state`.
+
+    `occurrences` masks that letter's target positions, and `placeable` those that the edge rules allow.
+    """
+    mask, context, placed_count = _unpack_state(key)
     lowest_bit = mask & -mask
     later_mask = -2 * lowest_bit
     if letter_state == UNSEEN:

@@ -30,7 +30,9 @@ _ACTIVITY_BY_OFFSET = {
     "seriol": {1: 1.0, 2: 0.8, 3: 0.4},  # Whitney (2008), with edge bigrams
 }
 _CALCULATOR_GRADIENT = (1.0, 0.6, 0.36, 0.22)  # powers of 0.6, inferred from the Match Calculator's output
-_OVERLAP_ASYMPTOTE, _OVERLAP_RATE = 1.544, 1.094  # Gomez, Ratcliff and Perea (2008)
+# The SD of a letter's position in the overlap model (Gomez, Ratcliff and Perea, 2008).
+_OVERLAP_ASYMPTOTE = 1.544
+_OVERLAP_RATE = 1.094
 
 
 class MatchModel(Model):
@@ -42,21 +44,24 @@ class MatchModel(Model):
     tasks = frozenset({"lexical_decision", "same_different"})
 
     def get_data_use(self) -> DataUse:
-        """The spatial schemes use the position uncertainty that Davis (2010) tuned on Table 4."""
+        """Return Table 4 for the spatial schemes, whose position uncertainty Davis (2010) tuned on it."""
         return DataUse() if self.name in _ALTERNATIVE_SCHEMES else DataUse(fitted=frozenset({"table4"}))
 
     def predict(self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None) -> Prediction:
-        matches, is_primed = np.zeros(len(trials)), task.get_prime_durations(trials) > 0
+        """Predict each trial's head start as the match of its prime with its target."""
+        matches = np.zeros(len(trials))
+        is_primed = task.get_prime_durations(trials) > 0
         if task.has_reference:  # a prime speeds only the Same response
             is_primed &= task.is_yes_correct(trials)
         if is_primed.any():
-            primes, targets = (trials.loc[is_primed, name].tolist() for name in ("prime", "target"))
+            primes = trials.loc[is_primed, "prime"].tolist()
+            targets = trials.loc[is_primed, "target"].tolist()
             matches[is_primed] = compute_matches(self.name, primes, targets, Parameters())
         return Prediction.from_head_starts(matches)
 
 
 def _factorize_patterns(primes: Sequence[str], targets: Sequence[str]) -> tuple[np.ndarray, pd.Index]:
-    """Each pair's index into the distinct (stimulus, template) patterns, which ignore the letters' identity."""
+    """Return each pair's pattern index, and the distinct (stimulus, template) patterns."""
     patterns = [
         (tuple(map(target.find, prime)), tuple(map(target.find, target)))
         for prime, target in zip(primes, targets, strict=True)
@@ -65,7 +70,7 @@ def _factorize_patterns(primes: Sequence[str], targets: Sequence[str]) -> tuple[
 
 
 def compute_matches(scheme: str, primes: Sequence[str], targets: Sequence[str], parameters: Parameters) -> np.ndarray:
-    """The match of each non-empty prime with its target. Only the spatial schemes read `parameters`."""
+    """Return the match of each non-empty prime with its target. Only the spatial schemes read `parameters`."""
     if scheme in _ALTERNATIVE_SCHEMES:
         indices, patterns = _factorize_patterns(primes, targets)
         return np.array([_ALTERNATIVE_SCHEMES[scheme](*pattern) for pattern in patterns])[indices]
@@ -76,10 +81,12 @@ def compute_matches(scheme: str, primes: Sequence[str], targets: Sequence[str], 
 
 
 def _match_slots(stimulus: Pattern, template: Pattern) -> float:
+    """Return the fraction of the template's letters that the stimulus has at the same position."""
     return sum(actual == expected for actual, expected in zip(stimulus, template, strict=False)) / len(template)
 
 
 def _match_bigrams(stimulus: Pattern, template: Pattern, scheme: str) -> float:
+    """Return the dot product of the two bigram codes, relative to the template's with itself."""
     expected, squared_norm = _encode_template(template, scheme)
     if not squared_norm:
         return float("nan")
@@ -89,13 +96,13 @@ def _match_bigrams(stimulus: Pattern, template: Pattern, scheme: str) -> float:
 
 @lru_cache(_TEMPLATE_CACHE_SIZE)
 def _encode_template(template: Pattern, scheme: str) -> tuple[Bigrams, float]:
-    """The template's bigrams and their squared norm."""
+    """Return the template's bigrams and their squared norm."""
     bigrams = _encode_bigrams(template, len(template), scheme)
     return bigrams, sum(weight**2 for weight in bigrams.values())
 
 
 def _encode_bigrams(letters: Pattern, template_length: int, scheme: str) -> Bigrams:
-    """A bigram that occurs more than once has its maximum activity."""
+    """Return the activity of each bigram in `letters`. One that occurs more than once has its maximum."""
     bigrams = {(_EDGE, letters[0]): 1.0, (letters[-1], _EDGE): 1.0} if scheme == "seriol" else {}
     for first, second, activity in _list_position_pairs(len(letters), template_length, scheme):
         bigram = letters[first], letters[second]
@@ -106,7 +113,7 @@ def _encode_bigrams(letters: Pattern, template_length: int, scheme: str) -> Bigr
 
 @cache
 def _list_position_pairs(length: int, template_length: int, scheme: str) -> list[tuple[int, int, float]]:
-    """The two indices and the activity of each bigram in a string of `length` letters."""
+    """List the two indices and the activity of each bigram in a string of `length` letters."""
     if scheme == "seriol_calculator":
         pairs = combinations(range(length), 2)
         return [(first, second, _get_calculator_activity(first, second, template_length)) for first, second in pairs]
@@ -115,25 +122,29 @@ def _list_position_pairs(length: int, template_length: int, scheme: str) -> list
 
 
 def _get_calculator_activity(first: int, second: int, template_length: int) -> float:
-    """Every ordered pair is a bigram. Activity falls over the first three positions, and for non-adjacent letters."""
+    """Return a bigram's activity, which falls over the first three positions and for non-adjacent letters."""
     if first == 0 and second == template_length - 1:  # the positions of the template's outer letters
         return 1 - 0.01 * template_length
     return _CALCULATOR_GRADIENT[min(first, 2) + (second - first > 1)]
 
 
 def _match_overlap(stimulus: Pattern, template: Pattern) -> float:
+    """Return the overlap model's match, relative to the template's with itself."""
     return _sum_slot_areas(stimulus, template) / _sum_slot_areas(template, template)
 
 
 @lru_cache(_TEMPLATE_CACHE_SIZE)
 def _sum_slot_areas(letters: Pattern, template: Pattern) -> float:
+    """Sum the area that each of `letters` has in the template's slots for that letter."""
     pairs = product(enumerate(letters), enumerate(template))
-    return sum(_compute_slot_area(position, slot) for (position, a), (slot, b) in pairs if a == b)
+    return sum(
+        _compute_slot_area(position, slot) for (position, actual), (slot, expected) in pairs if actual == expected
+    )
 
 
 @cache
 def _compute_slot_area(position: int, slot: int) -> float:
-    """The area within `slot` of the normal distribution of the letter at `position`."""
+    """Return the area within `slot` of the normal distribution of the letter at `position`."""
     distribution = NormalDist(position, _OVERLAP_ASYMPTOTE * (1 - exp(-(position + 0.5) / _OVERLAP_RATE)))
     return distribution.cdf(slot + 0.5) - distribution.cdf(slot - 0.5)
 

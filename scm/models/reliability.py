@@ -26,6 +26,7 @@ def flag_untested(
 
 def format_reasons(flags: pd.DataFrame) -> np.ndarray:
     """Return each row's value of the column `untested`: the names of its true `flags`, or an empty string."""
+    # Each combination of flags is one binary number, so that its label is joined only once.
     codes = flags.to_numpy(dtype=int) @ 2 ** np.arange(flags.shape[1])
     _, first_rows, indices = np.unique(codes, return_index=True, return_inverse=True)
     labels = [_SEPARATOR.join(flags.columns[row]) for row in flags.to_numpy(dtype=bool)[first_rows]]

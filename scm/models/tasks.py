@@ -20,7 +20,11 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """Trials have `target`, `prime` ("" for none), `soa` and `lexicality`; same-different adds `reference`."""
+    """A task, with the durations in ms of the displays around the prime.
+
+    Its trials have `target`, `prime` ("" for none), `soa` and `lexicality`; same-different adds `reference`.
+    `sandwich` is a preview of the target before the prime, and `mask` and `blank` follow the prime.
+    """
 
     name: TaskName = "lexical_decision"
     sandwich: int = 0
@@ -29,30 +33,33 @@ class Task:
 
     @property
     def has_reference(self) -> bool:
+        """Whether each trial compares its target with a reference."""
         return self.name == "same_different"
 
     def get_references(self, trials: pd.DataFrame) -> np.ndarray | None:
+        """Return each trial's reference, or None if the task has no references."""
         return trials["reference"].to_numpy(dtype=object) if self.has_reference else None
 
     def is_yes_correct(self, trials: pd.DataFrame) -> np.ndarray:
-        """Yes means "word" in lexical decision, and "same" in same-different."""
+        """Return whether Yes is correct in each trial. It means "word" or "same"."""
         if self.has_reference:
             return (trials["reference"] == trials["target"]).to_numpy(dtype=bool)
         return (trials["lexicality"] == "word").to_numpy(dtype=bool)
 
     def get_prime_durations(self, trials: pd.DataFrame) -> np.ndarray:
-        """The SOA minus `mask` and `blank`; 0 for an unprimed trial."""
-        return (trials["prime"] != "").to_numpy(dtype=bool) * (trials["soa"].to_numpy() - self.mask - self.blank)
+        """Return each trial's SOA minus `mask` and `blank`, or 0 if it has no prime."""
+        return np.where(trials["prime"] != "", trials["soa"].to_numpy() - self.mask - self.blank, 0)
 
     def build_frames(self, trials: pd.DataFrame) -> list[Frame]:
-        """The target's preview, the prime, a mask and a blank. The last three share the SOA."""
-        targets, primes = (trials[name].to_numpy(dtype=object) for name in ("target", "prime"))
+        """Build the frames before the target: its preview, then the prime, mask and blank, which share the SOA."""
+        targets = trials["target"].to_numpy(dtype=object)
+        primes = trials["prime"].to_numpy(dtype=object)
         is_primed = primes != ""
-        frames = [Frame(targets, is_primed * self.sandwich)] if self.sandwich else []
+        frames = [Frame(targets, np.where(is_primed, self.sandwich, 0))] if self.sandwich else []
         frames.append(Frame(primes, self.get_prime_durations(trials)))
         if self.mask:
             masks = ["#" * max(len(prime), len(target)) for prime, target in zip(primes, targets, strict=True)]
-            frames.append(Frame(masks, is_primed * self.mask))
+            frames.append(Frame(masks, np.where(is_primed, self.mask, 0)))
         if self.blank:
-            frames.append(Frame([""] * len(targets), is_primed * self.blank))
+            frames.append(Frame([""] * len(targets), np.where(is_primed, self.blank, 0)))
         return frames

@@ -61,7 +61,7 @@ class ValidatedRange:
 
 
 def _get_language(lexicon: Lexicon) -> str | None:
-    """A vocabulary file gets no fit of its own, so it is in range only if its words are English."""
+    """Return the language code. A vocabulary file has no fit of its own, and counts only if its words are English."""
     return lexicon.language or ("en" if "en" in lexicon.screening_languages else None)
 
 

@@ -35,13 +35,17 @@ def test_fast_equals_literal(prime, target, soa):
 
 
 @pytest.mark.parametrize("soa", [5, 50, 1000])
-@pytest.mark.parametrize("parameters", [{}, {"lambda": 1, "sigma": 2}, {"b": 5}])
-def test_quadrature_equals_adaptive_integration(soa, parameters):
+@pytest.mark.parametrize("overrides", [{}, {"lambda": 1, "sigma": 2}, {"b": 5}])
+def test_quadrature_equals_adaptive_integration(soa, overrides):
     """An unrelated prime is consistent only while all its letters are unseen, so S(t) = exp(-b t)."""
-    model = MODEL.with_parameters(parameters)
-    p = model.parameters
-    exposure = norm(soa - p.alpha, p.sigma)
-    expected = quad(lambda t: np.exp(-p.b * t) * (exposure.sf(t) + p.omega * exposure.pdf(t)), 0, 25 / p.b)[0]
+    model = MODEL.with_parameters(overrides)
+    parameters = model.parameters
+    exposure = norm(soa - parameters.alpha, parameters.sigma)
+    expected = quad(
+        lambda t: np.exp(-parameters.b * t) * (exposure.sf(t) + parameters.omega * exposure.pdf(t)),
+        0,
+        25 / parameters.b,
+    )[0]
     assert predict_head_starts(["xyz"], ["cat"], soa, model)[0] == pytest.approx(expected, abs=1e-3)
 
 

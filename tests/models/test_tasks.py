@@ -11,7 +11,7 @@ GROUPS = [
 
 
 @pytest.fixture(scope="module")
-def same_different_list():
+def same_different_stimuli():
     trials = scm.simulate(stimuli=GROUPS, primes={"identity": "identity", "unrelated": "unrelated"}).trials
     trials = trials[["target", "prime", "condition", "group"]]
     other_targets = trials.groupby("group")["target"].transform(lambda targets: targets.to_numpy()[::-1])
@@ -19,8 +19,8 @@ def same_different_list():
 
 
 @pytest.mark.parametrize("model", ["scm", "scm_rt"])
-def test_only_same_trials_are_primed_in_every_group(same_different_list, model):
-    simulation = scm.simulate(stimuli=same_different_list, task="same_different", by="group", model=model)
+def test_only_same_trials_are_primed_in_every_group(same_different_stimuli, model):
+    simulation = scm.simulate(stimuli=same_different_stimuli, task="same_different", by="group", model=model)
     effects = simulation.priming.pivot_table("effect", "group", "trial_type")
     assert effects["same"].min() > 30
     assert effects["same"].max() - effects["same"].min() < 3

@@ -10,6 +10,8 @@ UNDECIDED, YES, NO = range(len(RESPONSES))
 
 
 class Channels(NamedTuple):
+    """The activities of the two decision channels."""
+
     yes: float
     no: float
 
@@ -18,7 +20,7 @@ class Channels(NamedTuple):
 def update_channels(
     p: Constants, channels: Channels, word_total: float, is_identified: bool, max_letter_activity: float
 ) -> Channels:
-    """Equations 37-40. `word_total` is the summed positive word activity."""
+    """Advance the channels by one cycle (Equations 37-40). `word_total` is the summed positive word activity."""
     yes, no = channels
     yes_input = p.y_global * word_total + (p.y_id if is_identified else 0.0)
     no_input = p.n_letter * max_letter_activity
@@ -30,6 +32,7 @@ def update_channels(
 
 @jit_inline
 def get_response(p: Constants, channels: Channels) -> int:
+    """Return `YES` or `NO` for the channel that exceeds the threshold, or else `UNDECIDED`."""
     if max(channels.yes, channels.no) <= p.decision_threshold:
         return UNDECIDED
     return YES if channels.yes >= channels.no else NO

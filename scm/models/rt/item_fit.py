@@ -73,6 +73,7 @@ class ItemFit:
         self._drift_predictors = drift_predictors or no_predictors
         self._time_predictors = time_predictors or no_predictors
         self.names = [*self._drift_predictors.names, *self._time_predictors.names, *response_names]
+        self._minima, self._maxima = np.array([_SEARCH_RANGES.get(name, (-np.inf, np.inf)) for name in self.names]).T
 
     def estimate_parameters(self, start: Mapping[str, float]) -> dict[str, float]:
         """Return the estimates by name, to five significant digits. `start` holds the initial values.
@@ -81,7 +82,7 @@ class ItemFit:
         """
         from scipy.optimize import minimize
 
-        origin = np.array([start[name] for name in self.names], float)
+        origin = np.array([start[name] for name in self.names], float).clip(self._minima, self._maxima)
         # The search is over offsets from `origin`, scaled to equal curvature.
         curvatures = self.compute_normal_equations(origin).hessian.diagonal()
         scales = 1 / np.sqrt(np.where(curvatures > 0, curvatures, 1))
@@ -100,20 +101,18 @@ class ItemFit:
             options={
                 "initial_trust_radius": 1e3,
                 "max_trust_radius": 1e6,
-                "gtol": _GRADIENT_TOLERANCE * np.sqrt(self.compute_cost(origin).clip(max=self._observed.size)),
+                "gtol": _GRADIENT_TOLERANCE * np.sqrt(min(self.compute_cost(origin), self._observed.size)),
                 "maxiter": _MAX_STEP_COUNT,
             },
         )
         estimates = origin + scales * result.x
         return {name: float(f"{value:.5g}") for name, value in zip(self.names, estimates, strict=True)}
 
-    def compute_cost(self, point: np.ndarray) -> np.float64:
+    def compute_cost(self, point: np.ndarray) -> float:
         """Return half the sum of squared residuals, or infinity if `point` is outside `_SEARCH_RANGES`."""
-        for name, value in zip(self.names, point, strict=True):
-            minimum, maximum = _SEARCH_RANGES.get(name, (-np.inf, np.inf))
-            if not minimum < value < maximum:
-                return np.float64(np.inf)
-        return (self.compute_residuals(point) ** 2).sum() / 2
+        if (point < self._minima).any() or (point > self._maxima).any():
+            return np.inf
+        return float((self.compute_residuals(point) ** 2).sum() / 2)
 
     def compute_residuals(self, point: np.ndarray, drift_offset: float = 0, time_offset: float = 0) -> np.ndarray:
         """Return the weighted residuals, as measures by items. The offsets are added to every item's input."""

@@ -41,7 +41,7 @@ class DecisionInput(NamedTuple):
 
     def select_trials(self, indices: np.ndarray) -> Self:
         """Return the input of the trials at `indices`."""
-        return self._make(values[indices] for values in self)
+        return type(self)(*(values[indices] for values in self))
 
 
 class ExpectedResponse(NamedTuple):

@@ -21,8 +21,8 @@ def draw_words(vocabulary, pattern, count=80):
     return np.random.default_rng(1).choice(words, count, replace=False).tolist()
 
 
-def compute_mean_rt(targets, old, new, **settings):
-    primes = [word[0] + word[1:-1].translate(str.maketrans(old, new)) + word[-1] for word in targets]
+def compute_mean_rt(targets, letters, replacements, **settings):
+    primes = [word[0] + word[1:-1].translate(str.maketrans(letters, replacements)) + word[-1] for word in targets]
     return predict_trials(targets, primes, soa=50, **settings)["rt"].mean()
 
 
@@ -52,7 +52,7 @@ def test_extreme_strings_get_plausible_predictions():
 
 def test_lookalike_digit_priming_is_close_to_identity_priming():
     targets = draw_words("english", r"^.[^aei]*[aei].*[aei].")
-    identity, lookalike, other = (compute_mean_rt(targets, "aei", new) for new in ("aei", "431", "627"))
+    identity, lookalike, other = (compute_mean_rt(targets, "aei", replacement) for replacement in ("aei", "431", "627"))
     assert identity < lookalike < identity + 8
     assert lookalike + 20 < other
     assert compute_mean_rt(targets, "aei", "431", letter_similarity="none") == pytest.approx(
@@ -61,19 +61,21 @@ def test_lookalike_digit_priming_is_close_to_identity_priming():
 
 
 @pytest.mark.parametrize(
-    ("vocabulary", "letter", "faster", "slower"),
+    ("vocabulary", "letter", "lookalike", "other"),
     [("english", "i", "j", "g"), ("spanish", "j", "i", "a"), ("spanish", "á", "a", "e"), ("spanish", "ñ", "n", "s")],
 )
-def test_a_lookalike_letter_primes_more_than_another(vocabulary, letter, faster, slower):
+def test_a_lookalike_letter_primes_more_than_another(vocabulary, letter, lookalike, other):
     targets = draw_words(vocabulary, f".{letter}.", 40)
-    fast, slow = (compute_mean_rt(targets, letter, new, vocabulary=vocabulary) for new in (faster, slower))
-    assert fast + 5 < slow
+    lookalike_rt, other_rt = (
+        compute_mean_rt(targets, letter, replacement, vocabulary=vocabulary) for replacement in (lookalike, other)
+    )
+    assert lookalike_rt + 5 < other_rt
 
 
 @pytest.mark.parametrize(("letter", "marked", "other"), [("e", "é", "á"), ("n", "ñ", "s")])
 def test_added_diacritic_primes_like_a_substituted_letter(letter, marked, other):
     targets = draw_words("spanish", f".{letter}.")
-    rts = [compute_mean_rt(targets, letter, new, vocabulary="spanish") for new in (marked, other)]
+    rts = [compute_mean_rt(targets, letter, replacement, vocabulary="spanish") for replacement in (marked, other)]
     assert rts[0] == pytest.approx(rts[1], abs=3)
 
 

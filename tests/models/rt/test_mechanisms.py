@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from scm.models.rt.mechanisms.access import SharedLetterPriming
+from scm.models.rt.parameters import DECLARED_PARAMETERS
+from scm.models.rt.response import DecisionInput
+from scm.models.tasks import Task
+
+TRIALS = pd.DataFrame(
+    {
+        "target": ["judge", "judge", "judge", "judge", "blorf"],
+        "prime": ["egduj", "egduj", "egduj", "egdxx", "blorf"],
+        "soa": [33, 50, 100, 50, 50],
+        "lexicality": ["word"] * 4 + ["nonword"],
+    }
+)
+
+
+def test_parameter_names_are_unique():
+    names = [parameter.name for parameter in DECLARED_PARAMETERS]
+    assert len(names) == len(set(names))
+
+
+def test_shared_letter_priming_follows_its_equation(model):
+    features = model.create_features(TRIALS, Task())
+    decision_input = SharedLetterPriming(rate=0.5).update_input(DecisionInput.create_zeros(len(TRIALS)), features)
+    assert -decision_input.access_time == pytest.approx([0, 5, 10, 5 * 0.6**3, 0])
+
+
+def test_features_have_every_column_except_lexicality(model):
+    features = model.create_features(TRIALS.assign(rating=1), Task())
+    assert list(features.trials) == ["target", "prime", "soa", "rating"]
+
+
+def test_network_can_be_rerun_with_other_primes(model):
+    features = model.create_features(TRIALS, Task())
+    identity_run = features.rerun_network(features.trials.assign(prime=TRIALS["target"]))
+    assert np.sign(features.network_run.latency - identity_run.latency).tolist() == [1, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("task", [Task(), Task("same_different")])
+def test_unused_parameters_change_no_prediction(model, task):
+    trials = TRIALS.assign(reference="judge")
+    values = model.parameters.to_dict()
+    changes = {name: values[name] / 2 for name in model.list_unused_parameters(task, is_sampled=False)}
+    assert len(changes) > 1
+    actual = model.with_parameters(changes).predict(trials, task)
+    pd.testing.assert_frame_equal(actual.to_frame(), model.predict(trials, task).to_frame())
