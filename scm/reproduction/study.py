@@ -119,6 +119,7 @@ def reproduce(
         result.table5 = study.rows[["row", "human"]].assign(**effects)
         result.models = _score_models(result.table5, study.rows)
     if not selected_names:
+        assert isinstance(model.parameters, Parameters)
         result.table2 = _build_table2(model.parameters)
         result.benchmarks, result.nonword_n = run_unprimed(model, seed)
         result.form_priming = run_form_priming(model, seed, jobs)
