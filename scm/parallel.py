@@ -4,6 +4,7 @@ Standard-library threads are used instead of joblib, whose import alone would ad
 """
 
 import os
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -14,7 +15,10 @@ from scm.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-_CONNECT_TIMEOUT, _WORKER_TIMEOUT, _POLL_INTERVAL, _PROGRESS_DELAY = 10, 10, 0.2, 1  # seconds
+_CONNECT_TIMEOUT = 10  # all of these are in seconds
+_WORKER_TIMEOUT = 10
+_POLL_INTERVAL = 0.2
+_PROGRESS_DELAY = 1
 _PROGRESS_LOCK = threading.RLock()
 
 
@@ -74,26 +78,29 @@ class WorkerPool:
             executor.shutdown(wait=False, cancel_futures=True)
 
     def _map_on_cluster(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+        import cloudpickle  # comes with Dask
+
+        # As bytes, the objects are neither searched for subtasks nor unpickled by the scheduler.
+        try:
+            pickled_function = cloudpickle.dumps(function)
+            pickled_tasks = [cloudpickle.dumps(task) for task in tasks]
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"The model cannot be sent to the Dask workers: {error}.") from error
         # A task's result, unlike scattered data, can be recomputed by the scheduler when a worker dies.
-        function_future = self._client.submit(_OpaqueTask(function).unwrap, pure=False)
-        for future in self._client.map(
-            _run_task, [_OpaqueTask(task) for task in tasks], function=function_future, pure=False
-        ):
+        function_future = self._client.submit(_unpickle_on_worker, pickled_function, pure=False)
+        for future in self._client.map(_run_task, pickled_tasks, function=function_future, pure=False):
             yield future.result()
 
 
-class _OpaqueTask:
-    """Prevents Dask from traversing tuples and lists in search of subtasks."""
-
-    def __init__(self, content: Any) -> None:
-        self._content = content
-
-    def unwrap(self) -> Any:
-        return self._content
+def _unpickle_on_worker(data: bytes) -> Any:
+    try:
+        return pickle.loads(data)
+    except ImportError as error:
+        raise InputError(f"A Dask worker cannot import {error.name}. Install it on every worker.") from None
 
 
-def _run_task(task: _OpaqueTask, function: Callable[[Any], Any]) -> Any:
-    return function(task.unwrap())
+def _run_task(pickled_task: bytes, function: Callable[[Any], Result]) -> Result:
+    return function(_unpickle_on_worker(pickled_task))
 
 
 @contextmanager

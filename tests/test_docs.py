@@ -118,8 +118,17 @@ def test_stored_table4_scores_are_current(root):
 
 
 def test_python_example_runs(cli, read_page):
-    exec(*find_blocks(read_page("docs/python.md"), "python"))
+    exec("\n".join(find_blocks(read_page("docs/python.md"), "python")), {})
     assert len(pd.read_csv("results/from-python/trials.csv")) == 12
+
+
+def test_own_models_examples_run(cli, write, read_page):
+    text = read_page("docs/own-models.md")
+    blocks = find_blocks(text, "python")
+    exec("\n".join(blocks), {})
+    write("my_models.py", blocks[0].partition("comparison =")[0])
+    run_commands(cli, text)
+    assert set(pd.read_csv("results/compare-form-priming/scores.csv")["model"]) == {"predict_latency", "ltrs"}
 
 
 def format_parameter_rows():

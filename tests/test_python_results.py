@@ -1,5 +1,9 @@
 """Results in Python: as arguments of the next call, as figures, and in a notebook. All inputs are synthetic."""
 
+import doctest
+import inspect
+import re
+
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
@@ -64,3 +68,55 @@ def test_notebook_view_escapes_names_and_labels():
     html = scm.simulate(stimuli=["judge", "chair"], primes=primes, name="a&b")._repr_html_()
     assert "&lt;i&gt;swap" in html and "<i>" not in html
     assert "a&amp;b" in html
+
+
+def test_sampled_responses_are_compared_like_their_saved_file(study, tmp_path):
+    simulation = scm.simulate(study, participants=8, mask=10)
+    simulation.save(tmp_path / "simulation")
+    study.save(tmp_path / "study")
+    experiment = tmp_path / "study" / "experiment.yaml"
+    experiment.write_text(experiment.read_text() + "mask: 10\n")
+    expected = scm.compare(tmp_path / "simulation" / "responses.csv", model="ltrs", experiment=experiment)
+    comparison = scm.compare(simulation, model="ltrs")
+    for name in ("effects", "scores"):
+        actual_table, expected_table = (
+            getattr(result, name).drop(columns="dataset") for result in (comparison, expected)
+        )
+        pd.testing.assert_frame_equal(actual_table, expected_table, atol=0.01)
+    assert comparison.plan.datasets[0].task.mask == 10
+    assert isinstance(comparison.plot(), Figure) and "<table" in comparison._repr_html_()
+    comparison.save(tmp_path / "comparison")
+
+
+def test_simulation_without_participants_is_not_observed_data(study):
+    with pytest.raises(scm.InputError, match=r"no sampled responses.*participants=40"):
+        scm.compare(scm.simulate(study))
+
+
+def test_sweep_takes_a_simulation_and_keeps_the_plots_of_pandas(study):
+    simulation = scm.simulate(study, participants=2)
+    table = scm.sweep(simulation, grid={"soa": [30, 50]})
+    assert table.query("soa == 50")["effect"].tolist() == simulation.priming["effect"].tolist()
+    assert isinstance(table.plot(), Figure)
+    assert table.plot(x="soa", y="effect", ax=Figure().subplots()).get_xlabel() == "soa"
+    assert table.plot.scatter("soa", "effect", ax=Figure().subplots()).get_ylabel() == "effect"
+
+
+def test_match_plots_one_pair():
+    assert isinstance(scm.match("jugde", "judge").plot(), Figure)
+
+
+@pytest.mark.parametrize("name", [name for name in scm.__all__ if name.islower() and name not in ("fit", "correlate")])
+def test_call_documents_its_parameters_and_its_example_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    function = getattr(scm, name)
+    docstring = inspect.getdoc(function)
+    headings = " ".join(re.findall(r"^([*\w, ]+)\n    ", docstring, re.MULTILINE))
+    assert set(inspect.signature(function).parameters) <= set(re.findall(r"\w+", headings))
+    source = "".join(example.source for example in doctest.DocTestParser().get_examples(docstring))
+    assert f"scm.{name}(" in source
+    exec(source, {"scm": scm})
+
+
+def test_every_export_is_visible_to_type_checkers():
+    assert set(re.findall(r" as (\w+)$", inspect.getsource(scm), re.MULTILINE)) == set(scm.__all__)

@@ -1,12 +1,14 @@
 """`scm match` as a Python call."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from scm.analysis.plottable_table import PlottableTable
 from scm.analysis.strings import (
     append_results,
     build_argument_table,
@@ -16,7 +18,7 @@ from scm.analysis.strings import (
 )
 from scm.columns.strings import check_rows
 from scm.errors import InputError, format_suggestion
-from scm.io.results import ResultTable
+from scm.io.display import draw_figure
 from scm.io.tables import TableSource
 from scm.lexicon.words import is_letters, normalize_string
 from scm.models.match_schemes import SCHEMES, compute_matches
@@ -25,6 +27,9 @@ from scm.models.spatial.match import compute_spatial_matches
 from scm.models.spatial.parameters import Parameters
 from scm.models.spatial.presets import resolve_parameters
 from scm.remedies import format_setting
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def match(
@@ -36,12 +41,33 @@ def match(
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     parameters: Mapping[str, Any] | None = None,
-) -> ResultTable:
-    """One pair, or a file or DataFrame of `pairs`, with a column of match values for each scheme."""
-    scheme_names, model_parameters = (
-        _resolve_scheme_names(schemes),
-        resolve_parameters("scm", (parameters or {}, format_setting("parameters"))),
-    )
+) -> PlottableTable:
+    """Compute how well primes match targets, under spatial coding and its rivals.
+
+    Parameters
+    ----------
+    prime, target
+        One pair of strings.
+    pairs
+        A file or DataFrame of pairs instead.
+    schemes
+        The names of the coding schemes, or "all".
+    columns, sheet
+        The column of `pairs` for "prime" and for "target", and the sheet of a workbook.
+    parameters
+        Values that replace the defaults of the Spatial Coding Model.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A column of match values for each scheme. It has `save`, and for one pair `plot`.
+
+    Examples
+    --------
+    >>> values = scm.match("jugde", "judge", schemes=["spatial", "absolute"])
+    """
+    scheme_names = _resolve_scheme_names(schemes)
+    model_parameters = resolve_parameters("scm", (parameters or {}, format_setting("parameters")))
     if pairs is not None and prime is None and target is None:
         table = read_string_table(pairs, columns or {}, sheet)
     elif pairs is None and isinstance(prime, str) and isinstance(target, str):
@@ -49,16 +75,23 @@ def match(
         table = build_argument_table(prime=[prime], target=[target])
     else:
         raise InputError(f"Give a prime and a target, or give {format_setting('pairs')}.")
-    primes, targets = (extract_strings(table, role, columns or {}) for role in ("prime", "target"))
+    primes = extract_strings(table, "prime", columns or {})
+    targets = extract_strings(table, "target", columns or {})
     check_rows(table, None, list(map(is_letters, targets)), "has a target that is not letters alone")
 
-    is_unprimed, primes = np.array(primes) == "", [prime or "#" for prime in primes]
+    is_unprimed = np.array(primes) == ""
+    primes = [string or "#" for string in primes]  # a placeholder, whose values are masked below
     values = pd.DataFrame({name: compute_matches(name, primes, targets, model_parameters) for name in scheme_names})
     settings = {"parameters": model_parameters.to_dict(), "columns": dict(columns or {}), "sheet": sheet}
     inputs = [Path(pairs)] if isinstance(pairs, str | Path) else []
-    return ResultTable.from_frame(
-        append_results(table, values.mask(pd.Series(is_unprimed), axis=0)), "match", settings, inputs
-    )
+    results = append_results(table, values.mask(pd.Series(is_unprimed), axis=0))
+    draw = partial(_draw_superposition, prime, target, model_parameters) if prime and target else None
+    return PlottableTable.from_frame(results, "match", settings, inputs).attach_figure(draw)
+
+
+def _draw_superposition(prime: str, target: str, parameters: Parameters) -> "Figure":
+    letters, phase = compute_alignment(prime, target, parameters)
+    return draw_figure("scm.report.match_figure:plot_superposition", prime, letters, phase, parameters)
 
 
 def _resolve_scheme_names(schemes: str | Iterable[str]) -> list[str]:
@@ -70,11 +103,14 @@ def _resolve_scheme_names(schemes: str | Iterable[str]) -> list[str]:
 
 
 def compute_alignment(prime: str, target: str, parameters: Parameters) -> tuple[pd.DataFrame, int | None]:
-    """Each target letter's position in the prime and its receiver signal; and the resonating phase, if any."""
-    prime, target = normalize_string(prime), normalize_string(target)
+    """Return each target letter's position in the prime and its receiver signal, and the resonating phase if any."""
+    prime = normalize_string(prime)
+    target = normalize_string(target)
     matches = compute_spatial_matches([prime], [target], parameters)
-    phase, prime_indices = int(matches.phase[0]), matches.receivers[0].astype(int)
-    is_matched, offsets = prime_indices != NO_RECEIVER, prime_indices - np.arange(len(target))
+    phase = int(matches.phase[0])
+    prime_indices = matches.receivers[0].astype(int)
+    is_matched = prime_indices != NO_RECEIVER
+    offsets = prime_indices - np.arange(len(target))
     closeness = build_closeness_table(parameters.to_constants(), 0)[len(prime)]
     letters = pd.DataFrame(
         {

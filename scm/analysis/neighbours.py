@@ -33,15 +33,41 @@ def neighbours(
     file: TableSource | None = None,
     prime: str | None = None,
     best: int = 5,
-    vocabulary: Any = "english",
+    vocabulary: str | Path | Mapping[str, object] = "english",
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     parameters: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> ResultTable:
-    """A row for each of `strings`, or for each entry in the `target` column of a file or DataFrame.
+    """List the orthographic neighbours of strings, and the words that match them best.
 
-    With a `prime`, or a column of them, the row also names the competitors that prime and target share.
+    Parameters
+    ----------
+    strings
+        A string, several, or a DataFrame with a column `target`.
+    file
+        A file of targets instead. It may also have a column of primes.
+    prime
+        With a prime, each row also names the competitors that prime and target share.
+    best
+        The number of best-matching words to list.
+    vocabulary
+        A built-in vocabulary, or a file of words.
+    columns, sheet
+        The column of the table for "target" and for "prime", and the sheet of a workbook.
+    parameters
+        Values that replace the defaults of the Spatial Coding Model.
+    jobs
+        The number of cores to use. The default is all.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each string, and a `save` method.
+
+    Examples
+    --------
+    >>> table = scm.neighbours(["axle", "blick"])
     """
     if isinstance(strings, pd.DataFrame) and file is None:
         strings, file = (), strings
@@ -53,10 +79,8 @@ def neighbours(
     if not 0 <= best <= MAX_MATCH_COUNT:
         raise InputError(f"{format_setting('best')} should be 0 to {MAX_MATCH_COUNT}, not {best}.")
     vocabulary_spec = VocabularySpec.parse(vocabulary, "vocabulary")
-    model_parameters, lexicon = (
-        resolve_parameters("scm", (parameters or {}, format_setting("parameters"))),
-        load_lexicon(vocabulary_spec),
-    )
+    model_parameters = resolve_parameters("scm", (parameters or {}, format_setting("parameters")))
+    lexicon = load_lexicon(vocabulary_spec)
     if file is not None:
         table = read_string_table(file, columns or {}, sheet)
     else:

@@ -6,22 +6,24 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
 from scm import limits
+from scm.analysis.plottable_table import PlottableTable
 from scm.errors import InputError, format_list, format_suggestion
-from scm.experiment.design import SETTABLE_KEYS, Design, load_design, read_settings
+from scm.experiment.design import SETTABLE_KEYS, Design, Experiment, ExperimentSource, load_design, read_settings
 from scm.experiment.simulation import find_misidentifications, report_misidentifications, simulate_trials
 from scm.experiment.spec import ExperimentSpec, Name
 from scm.experiment.summary import MODEL_ERROR, append_columns, tabulate_conditions, tabulate_priming
 from scm.experiment.unused_settings import check_settings, reject_setting
-from scm.io.results import ResultTable
-from scm.io.specs import Spec, resolve_spec_path, to_list
+from scm.io.display import draw_figure
+from scm.io.specs import Spec, collect_settings, resolve_spec_path, to_list
 from scm.models.base import Model
+from scm.models.registry import format_model_source
 from scm.models.reliability import UNTESTED, report_untested
 from scm.parallel import open_worker_pool
 
@@ -29,26 +31,37 @@ COMMAND = "sweep"
 
 
 class StepsSpec(Spec):
+    """An axis of equally spaced values."""
+
     start: float = Field(alias="from")
     to: float
     steps: int = Field(ge=2, le=limits.GRID_POINTS)
 
     def to_values(self, is_integer: bool) -> list[str]:
+        """List the distinct values as text, which each parameter parses as its own type."""
         values = np.linspace(self.start, self.to, self.steps)
         return list(dict.fromkeys(f"{value:.10g}" for value in (values.round() if is_integer else values)))
 
 
 class SweepSpec(Spec):
+    """The settings of a sweep file."""
+
     name: Name | None = None
     experiment: str | Path | dict[str, Any]
     grid: dict[str, Any]  # a list of values or a StepsSpec for each key
+
+    @field_validator("experiment", mode="before")
+    @classmethod
+    def _convert_result(cls, value: object) -> object:
+        return value.to_experiment() if isinstance(value, ExperimentSource) else value
 
     @field_validator("grid")
     @classmethod
     def _parse_axes(cls, raw_grid: dict[str, Any]) -> dict[str, Any]:
         grid: dict[str, Any] = {}
         for key, axis in raw_grid.items():
-            name, values = key.lower().replace("-", "_"), to_list(axis)
+            name = key.lower().replace("-", "_")
+            values = to_list(axis)
             is_invalid = not values or any(value is None or isinstance(value, list | dict) for value in values)
             if name in grid or (is_invalid and not isinstance(axis, dict)):
                 raise ValueError(f"give '{name}' once, with a list of values or with `from`, `to` and `steps`.")
@@ -59,6 +72,20 @@ class SweepSpec(Spec):
         return grid
 
 
+class _PointTask(NamedTuple):
+    """What to run at one point of the grid."""
+
+    design_index: int
+    parameters: dict[str, Any]
+
+
+class _PointResult(NamedTuple):
+    """The priming effects or condition means at one point of the grid."""
+
+    table: pd.DataFrame
+    misidentifications: list[str]
+
+
 @dataclass(frozen=True, repr=False)
 class Sweep:
     """A validated grid, ready to run."""
@@ -66,10 +93,11 @@ class Sweep:
     name: str
     points: pd.DataFrame
     designs: list[Design]
-    tasks: list[tuple[int, Any]]  # for each point, the index of its design and its parameters
+    tasks: list[_PointTask]
     inputs: list[Path]
 
     def run(self, jobs: int | None = None, scheduler: str | None = None) -> pd.DataFrame:
+        """Simulate every point, and return their tables with a column for each key of the grid."""
         with open_worker_pool(jobs, scheduler) as pool:
             run_point = partial(_run_point, self.designs, pool.get_jobs_per_task(len(self.tasks)))
             tables, misidentifications = zip(*pool.map(run_point, self.tasks, "Grid"), strict=True)
@@ -103,22 +131,67 @@ class Sweep:
             report_untested(model, labels[name])
 
     def to_record(self) -> dict[str, Any]:
+        """Return the settings for run.json."""
         first = self.designs[0].to_record()
         grid = {name: values.unique().tolist() for name, values in self.points.items()}
         return {"name": self.name, "seed": first["seed"], "grid": grid, "experiment": first}
 
 
 def sweep(
-    spec: str | Path | Mapping[str, Any], *, jobs: int | None = None, scheduler: str | None = None
-) -> ResultTable:
-    """An experiment's priming table at each point of a grid; without a control, its condition means."""
-    grid = load_sweep(spec)
-    return ResultTable.from_frame(grid.run(jobs, scheduler), COMMAND, grid.to_record(), grid.inputs, "sweep.csv")
+    spec: str | Path | Mapping[str, Any] | ExperimentSource | None = None,
+    *,
+    experiment: Experiment | ExperimentSource | None = None,
+    grid: Mapping[str, object] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> PlottableTable:
+    """Run an experiment at each point of a grid of parameters, SOAs or models.
+
+    Parameters
+    ----------
+    spec
+        A sweep file's path, a dict of its keys, or the result of `scm.design` or `scm.simulate`. The other
+        arguments replace its keys.
+    experiment
+        An experiment file's path, a dict of its keys, or one of those results.
+    grid
+        For each parameter or setting, a list of values, or a dict with `from`, `to` and `steps`.
+    jobs
+        The number of cores to use. The default is all.
+    scheduler
+        The address of a Dask scheduler whose workers run the points.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The priming effects at each point, or without a control the condition means. It has `save` and `plot`.
+
+    Examples
+    --------
+    >>> experiment = {"stimuli": ["judge", "chair"], "primes": {"transposed": "12435", "unrelated": "ddddd"}}
+    >>> effects = scm.sweep(experiment=experiment, grid={"soa": [30, 60]})
+    """
+    settings = collect_settings(locals(), exclude=("spec", "jobs", "scheduler"))
+    if isinstance(spec, ExperimentSource):
+        spec = {"experiment": spec}
+    if isinstance(experiment, str | Path):
+        settings["experiment"] = Path(experiment).absolute()  # not relative to the sweep file
+    plan = load_sweep(spec or {}, **settings)
+    results = plan.run(jobs, scheduler)
+    table = PlottableTable.from_frame(results, COMMAND, plan.to_record(), plan.inputs, "sweep.csv")
+    return table.attach_figure(partial(draw_figure, "scm.report.sweep:plot_sweep", results, list(plan.points.columns)))
 
 
-def load_sweep(spec_source: str | Path | Mapping[str, Any]) -> Sweep:
+def load_sweep(spec_source: str | Path | Mapping[str, Any], **settings: object) -> Sweep:
+    """Validate a sweep, and load the experiment of each point. `settings` replace the keys of `spec_source`."""
     keys, source, path = read_settings(spec_source, "The sweep")
-    spec, directory = SweepSpec.parse(keys, source), path.parent if path else Path()
+    given_keys = SweepSpec.normalize_keys(keys, source) | settings
+    spec = SweepSpec.parse(given_keys, source)
+    directory = path.parent if path else Path()
+    if isinstance(given_keys["experiment"], ExperimentSource) and isinstance(spec.experiment, dict):
+        # A simulation may have sampled participants, which its predicted effects do not depend on.
+        spec.experiment.pop("participants", None)
+        spec.experiment.pop("counterbalance", None)
     experiment = (
         spec.experiment if isinstance(spec.experiment, dict) else resolve_spec_path(directory, str(spec.experiment))
     )
@@ -139,16 +212,18 @@ def load_sweep(spec_source: str | Path | Mapping[str, Any]) -> Sweep:
 
     first_point = {name: _expand_axis(axis, is_integer=True)[0] for name, axis in spec.grid.items()}
     grid = _expand_grid(spec.grid, get_design(first_point)[1].model, source)
-    points, tasks = [], []
+    points = []
+    tasks = []
     for values in product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
         index, design = get_design(point)
         overrides = {key: value for key, value in point.items() if key not in SETTABLE_KEYS}
         parameters = design.model.with_parameters(overrides, f"{source}: grid").parameters
         resolved = vars(design.spec) | parameters.to_dict() | {"soa": design.trials["soa"].max()}
+        resolved["model"] = format_model_source(design.spec.model)
         verbatim_keys = ("vocabulary", "control", "letter_similarity")
         points.append({name: point[name] if name in verbatim_keys else resolved[name] for name in point})
-        tasks.append((index, parameters))
+        tasks.append(_PointTask(index, parameters.to_dict()))
     loaded_designs = [design for _, design in designs.values()]
     inputs = dict.fromkeys([*filter(None, [path]), *(file for design in loaded_designs for file in design.inputs)])
     return Sweep(
@@ -170,11 +245,11 @@ def _expand_grid(grid: dict[str, Any], model: Model, source: object) -> dict[str
     }
 
 
-def _run_point(designs: list[Design], jobs: int, task: tuple[int, Any]) -> tuple[pd.DataFrame, list[str]]:
-    design = designs[task[0]]
-    model = design.model.with_parameters(task[1].to_dict())
+def _run_point(designs: list[Design], jobs: int, task: _PointTask) -> _PointResult:
+    design = designs[task.design_index]
+    model = design.model.with_parameters(task.parameters)
     outcomes = simulate_trials(design, model, jobs)
     tabulate = tabulate_priming if design.controls else tabulate_conditions
     table = tabulate(design, model, outcomes)
     units = np.full(len(table), model.unit, dtype=object)
-    return append_columns(table, {"unit": units}), find_misidentifications(design.trials, outcomes)
+    return _PointResult(append_columns(table, {"unit": units}), find_misidentifications(design.trials, outcomes))

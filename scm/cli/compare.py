@@ -18,7 +18,18 @@ def _parse_controls(context: click.Context, option: click.Parameter, values: tup
 @click.command("compare", short_help="Score models against people, beside their rivals.")
 @click.argument("observed", nargs=-1, required=True)
 @click.option(
-    "--model", "models", multiple=True, metavar="NAME|all", help="May be repeated.  [default: those that suit the data]"
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME|MODULE:OBJECT|all",
+    help="Built in, installed, or your own. May be repeated.  [default: those that suit the data]",
+)
+@click.option(
+    "--predictions",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Another program's latencies, to score as well. May be repeated.",
 )
 @click.option("--vocabulary", metavar="NAME|FILE", help="Built in, or your own.  [default: the words' language]")
 @click.option("--folds", type=int, metavar="N", help="For cross-validation; 1 holds out nothing.  [default: 5]")

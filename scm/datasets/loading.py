@@ -57,7 +57,7 @@ class DatasetSpec(ObservationSpec):
     vocabulary: VocabularySpec | None = None
     control: str | dict[str, str] | None = None
     soa: int | None = Field(None, ge=1, le=limits.PRIME_CYCLES)
-    experiment: Path | None = None
+    experiment: Path | dict[str, Any] | None = None  # a YAML file, or its keys
     seed: Seed = 1
 
 
@@ -142,7 +142,7 @@ def _build_item_dataset(
 ) -> Dataset:
     """Build the data set of observations that name their targets."""
     source = observations.source
-    vocabulary = select_vocabulary(observations.rows, spec.vocabulary or _get_vocabulary(design, spec), source, notes)
+    vocabulary = select_vocabulary(observations.rows, spec.vocabulary or _get_vocabulary(design), source, notes)
     lexicon = load_lexicon(vocabulary)
     labelled_rows = copy_stimuli(observations.rows, design, source) if design else observations.rows
     labelled_rows = complete_stimuli(labelled_rows, lexicon, spec.soa, source, notes)
@@ -201,7 +201,7 @@ def _build_condition_dataset(
     keys = [key for key in observations.keys if key in ("group", "condition", "lexicality", "soa")]
     rows, measurements = aggregate_observations(observations, keys)
     rows["lexicality"] = rows["lexicality"].replace("", "word") if "lexicality" in rows else "word"
-    vocabulary = spec.vocabulary or _get_vocabulary(design, spec) or VocabularySpec()
+    vocabulary = spec.vocabulary or _get_vocabulary(design) or VocabularySpec()
     settings = {"control": spec.control, "soa": spec.soa, "seed": spec.seed, "vocabulary": vocabulary}
     if design:
         spec.reject_options(["control", "soa"], "the experiment defines the conditions of these data")
@@ -225,10 +225,6 @@ def _build_condition_dataset(
     )
 
 
-def _get_vocabulary(design: Design | None, spec: DatasetSpec) -> VocabularySpec | None:
+def _get_vocabulary(design: Design | None) -> VocabularySpec | None:
     """Return the experiment's vocabulary, with a path that is valid outside its directory."""
-    if design is None or spec.experiment is None:
-        return None
-    vocabulary = design.spec.vocabulary
-    path = vocabulary.resolve_path(spec.experiment.parent)
-    return vocabulary.model_copy(update={"source": str(path)}) if path else vocabulary
+    return None if design is None else design.settings.get("vocabulary", design.spec.vocabulary)

@@ -13,6 +13,7 @@ class Exposure(StrEnum):
 
     UNSEEN = "unseen"
     CROSS_VALIDATED = "cross-validated"
+    UNKNOWN = "unknown"
     DEVELOPMENT = "used in development"
     FITTED = "fitted"
 
@@ -44,6 +45,8 @@ def describe_exposure(
         exposure = Exposure.DEVELOPMENT
     elif prediction.is_refitted:
         exposure = Exposure.CROSS_VALIDATED
+    elif not data_use.is_declared:
+        exposure = Exposure.UNKNOWN
     else:
         exposure = Exposure.UNSEEN
     return ExposureColumns(

@@ -20,7 +20,7 @@ from scm.io.tables import Table, read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
 from scm.models.base import Context, Model
-from scm.models.registry import create_model
+from scm.models.registry import create_model, resolve_model
 from scm.models.tasks import Task
 from scm.remedies import use_spec_syntax
 from scm.stimuli.selection import draw_stimuli
@@ -122,9 +122,9 @@ def load_design(
         parameter_file, parameter_layer = None, (spec.parameters, f"{source}: parameters")
     lexicon = load_lexicon(spec.vocabulary, directory)
     letter_weights, letter_paths = load_letter_similarity(spec.letter_similarity, directory)
-    model = create_model(
-        spec.model, Context(lexicon, spec.population, letter_weights), parameter_layer, (overrides, "--set")
-    )
+    definition = resolve_model(spec.model, directory)
+    layers = (parameter_layer, (overrides, "--set"))
+    model = create_model(definition, Context(lexicon, spec.population, letter_weights), *layers)
     if spec.participants:
         model.check_setting("participants")
     with use_spec_syntax(experiment, has_keywords=True):
@@ -136,9 +136,11 @@ def load_design(
     inputs = list(
         filter(None, [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths])
     )
+    inputs += definition.inputs
     name = spec.name or (path.stem if path else "experiment")
-    layers = (parameter_layer, (overrides, "--set"))
     portable_settings = _make_paths_absolute(merged_settings, directory) | {"name": name}
+    if not definition.is_builtin:
+        portable_settings["model"] = definition
     if "vocabulary" in portable_settings:
         portable_settings["vocabulary"] = make_vocabulary_absolute(spec.vocabulary, directory)
     return Design(name, spec, model, lexicon, trials, controls, by, inputs, layers, portable_settings)

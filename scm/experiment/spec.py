@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pandas as pd
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
 from scm import limits
 from scm.io.numbers import is_numeric_text
 from scm.io.specs import OneOrMore, to_list
 from scm.io.tables import Table
 from scm.lexicon.vocabulary import VocabularySpec
-from scm.models.registry import normalize_model_name
+from scm.models.registry import format_model_source, normalize_model_name
 from scm.models.tasks import Task, TaskName
 from scm.stimuli.criteria import DrawMethod, SelectionSpec
 from scm.stimuli.spec import ListSpec
@@ -43,8 +43,13 @@ def _parse_sandwich(value: Any) -> Any:
     return SANDWICH_CYCLES * SWITCH_VALUES[str(value).lower()] if str(value).lower() in SWITCH_VALUES else value
 
 
+def _normalize_model(source: object) -> object:
+    return normalize_model_name(source) if isinstance(source, str) else source
+
+
 Name = Annotated[str, AfterValidator(_check_directory_name)]
-Model = Annotated[str, AfterValidator(normalize_model_name)]
+# A name is checked here. A `module:object` is imported later, when the spec's directory is known.
+ModelSetting = Annotated[Any, AfterValidator(_normalize_model), PlainSerializer(format_model_source)]
 Cycles = Annotated[int, Field(ge=0, le=limits.PRIME_CYCLES)]
 SandwichCycles = Annotated[Cycles, BeforeValidator(_parse_sandwich)]
 
@@ -59,7 +64,7 @@ class ExperimentSpec(ListSpec):
     mask: Cycles = 0
     blank: Cycles = 0
     vocabulary: VocabularySpec = Field(default_factory=VocabularySpec)
-    model: Model = "scm"
+    model: ModelSetting = "scm"
     parameters: dict[str, Any] | str = Field(default_factory=dict)  # or the path of a YAML file
     task: TaskName = "lexical_decision"
     letter_similarity: Any = None  # visual, none, a matrix, or the result of `train-embeddings`

@@ -7,7 +7,7 @@ from typing import NoReturn
 from scm.errors import InputError
 from scm.experiment.design import Design
 from scm.experiment.spec import ExperimentSpec
-from scm.models.registry import create_model
+from scm.models.registry import create_model, get_definition
 
 _DISPLAY_KEYS = ("sandwich", "mask", "blank")
 # The rules that draw no letter, and notation without `d` or `D`.
@@ -65,7 +65,7 @@ def check_model_settings(design: Design, is_sampled: bool = False) -> None:
 
 
 def _differs_from_default(design: Design, parameter: str) -> bool:
-    default_model = create_model(design.model.name, design.model.context)
+    default_model = create_model(get_definition(design.model), design.model.context)
     return design.model.parameters.to_dict()[parameter] != default_model.parameters.to_dict()[parameter]
 
 

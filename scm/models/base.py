@@ -67,6 +67,7 @@ class DataUse(NamedTuple):
     fitted: frozenset[str] = frozenset()  # its default parameters were estimated from these
     development: frozenset[str] = frozenset()  # its terms, mechanisms or constants were chosen on these
     refitted: frozenset[str] = frozenset()  # those of `fitted` whose estimates `Model.fit` can replace
+    is_declared: bool = True  # false for a user's model that says nothing of its data
 
 
 class Trace(NamedTuple):

@@ -24,6 +24,7 @@ LEGEND = (
 _EXPOSURES = {
     Exposure.UNSEEN: "these data did not shape the model; at most its scale or population was fitted, in other folds",
     Exposure.CROSS_VALIDATED: "the model's parameters were estimated from the other folds",
+    Exposure.UNKNOWN: "the model does not declare which data shaped it; a scale, if any, was fitted in other folds",
     Exposure.DEVELOPMENT: "the model's design was chosen on these data, so its score is optimistic",
     Exposure.FITTED: "parameters were estimated from the scored data, so the score does not test the model",
 }

@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from scm.analysis.compare.comparison import Comparison
 from scm.datasets.base import LABELS, Provenance
 from scm.datasets.collection import Collection
+from scm.errors import InputError
 from scm.evaluation.scoring import get_ranking_statistic
 from scm.io.results import Content
 from scm.report import compare as tables
 from scm.report import compare_collection
 from scm.report.compare_collection_figure import plot_collection
-from scm.report.figures import COLOURS, GREY, MARKERS, render_plot, truncate_label
+from scm.report.figures import COLOURS, GREY, MARKERS, Plot, render_plot, truncate_label
 from scm.report.page import Page
 
 _MAX_POINTS = 2000  # in a scatter plot
@@ -91,6 +92,27 @@ def _add_ranking(page: Page, comparison: Comparison, scores: pd.DataFrame, numbe
     page.add_paragraph(f"The largest errors of {plotted_models[0]}:")
     page.add_table(select_largest_errors(predictions[predictions["model"] == plotted_models[0]]), formats)
     return files
+
+
+def plot_comparison(comparison: Comparison) -> Plot:
+    """Plot the first collection, or else the first table of priming effects, or else each model against people."""
+    for collection in comparison.plan.collections:
+        for plot in plot_collection(comparison, collection).values():
+            return plot
+    rankings = [
+        scores
+        for dataset in comparison.plan.datasets
+        for scores, _ in tables.iterate_rankings(comparison, dataset.provenance.name)
+    ]
+    for scores in rankings:
+        if scores["level"].iloc[0] == "priming" and scores["n"].iloc[0] <= _MAX_CONDITIONS:
+            observed = tables.select_matching_rows(comparison.effects.assign(level="priming"), scores)
+            predictions = tables.select_matching_rows(comparison.predictions, scores)
+            return plot_priming(observed, predictions, scores["model"].tolist()[:_PRIMING_MODEL_COUNT])
+    for scores in rankings:
+        if scores["r"].notna().any():
+            return plot_agreement(scores, tables.select_matching_rows(comparison.predictions, scores))
+    raise InputError("There is nothing to plot: no model has a correlation with these data.")
 
 
 def select_largest_errors(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from scm.experiment.simulation import Simulation
 from scm.experiment.summary import MODEL_ERROR
 from scm.io.results import Content
-from scm.models.registry import create_model
+from scm.models.registry import create_model, get_definition
 from scm.models.reliability import UNTESTED, describe_untested
 from scm.report.terminal import print_message, print_table
 
@@ -35,7 +35,7 @@ def print_simulation(simulation: Simulation, out: Path) -> None:
 
 def _format_summary(simulation: Simulation) -> str:
     design, model, soas = simulation.design, simulation.design.model, simulation.conditions["soa"].unique()
-    defaults = create_model(model.name, model.context).parameters.to_dict()
+    defaults = create_model(get_definition(model), model.context).parameters.to_dict()
     overrides = [f"{name} = {value}" for name, value in model.parameters.to_dict().items() if value != defaults[name]]
     parts = [f"{len(simulation.trials):,} trials", f"model {model.name}", *overrides, f"{len(design.lexicon):,} words"]
     parts += [f"SOA {soas[0]}"] * bool(len(soas) == 1 and soas[0]) + ["sandwich priming"] * bool(design.spec.sandwich)

@@ -24,6 +24,7 @@ from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.checkpoints import Checkpoints
 from scm.io.specs import resolve_spec_path
 from scm.io.text import compute_sha256
+from scm.models.registry import resolve_model
 from scm.observations.options import ObservationSpec
 from scm.parallel import open_worker_pool
 from scm.remedies import use_spec_syntax
@@ -104,6 +105,8 @@ def fit(
 def load_fit(spec_source: str | Path | Mapping[str, Any]) -> FitPlan:
     keys, source, path = read_settings(spec_source, "The fit")
     spec = FitSpec.parse(keys, source)
+    if spec.model:
+        spec = spec.model_copy(update={"model": resolve_model(spec.model, path.parent if path else Path())})
     with use_spec_syntax(spec_source):
         data = _load_data(spec, source, path.parent if path else Path())
     model = data.designs[0].model

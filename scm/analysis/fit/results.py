@@ -16,7 +16,7 @@ from scm.io.checkpoints import remove_checkpoints
 from scm.io.display import PlottableResult
 from scm.io.results import Content, write_results
 from scm.models.base import Model
-from scm.models.registry import MODELS, create_model
+from scm.models.registry import create_model, get_definition
 
 log = logging.getLogger(__name__)
 
@@ -147,8 +147,8 @@ def _describe_bounds(estimates: pd.DataFrame) -> Iterator[str]:
 
 def _list_changed_parameters(model: Model) -> dict[str, Any]:
     """The parameter overrides from the preset or the experiment."""
-    defaults = create_model(model.name, model.context).parameters.to_dict()
-    preset = MODELS[model.name].preset
+    defaults = create_model(get_definition(model), model.context).parameters.to_dict()
+    preset = get_definition(model).preset
     return {
         name: value for name, value in model.parameters.to_dict().items() if value != defaults[name] or name in preset
     }

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from scm import limits
-from scm.experiment.spec import Name, Seed
+from scm.experiment.spec import ModelSetting, Name, Seed
 from scm.io.specs import OneOrMore
 from scm.observations.options import ObservationSpec
 
@@ -16,7 +16,7 @@ Scale = Literal["none", "offset", "linear"]
 class FitSpec(ObservationSpec):
     name: Name | None = None
     experiment: OneOrMore[str | Path | dict[str, Any]] = Field(min_length=1)
-    model: str | None = None  # overrides each experiment's `model`
+    model: ModelSetting | None = None  # overrides each experiment's `model`
     observed: Any = None  # a path or a DataFrame
     parameters: dict[str, list[float]] = Field(min_length=1)
     scale: Scale | None = None

@@ -34,11 +34,14 @@ def test_results_are_independent_of_jobs_and_row_order(cli, write, items, vocabu
 
 def test_variants_run_on_many_stimuli_only_on_request(items, vocabulary, monkeypatch):
     dataset = scm.compare(items, model="frequency", vocabulary=vocabulary).plan.datasets[0]
-    assert {"scm", "ia", "regression"} <= set(selection.select_models([], dataset)[0])
+
+    def list_selected(entries):
+        return set(selection.select_models(selection.resolve_candidates(entries), dataset).selected)
+
+    assert {"scm", "ia", "regression"} <= list_selected([])
     monkeypatch.setattr(selection, "MAX_VARIANT_STIMULI", 10)
-    selected, omitted = selection.select_models([], dataset)
-    assert ("scm" in selected, "ia" in omitted) == (True, True)
-    assert "ia" in selection.select_models(["all"], dataset)[0]
+    assert list_selected([]) & {"scm", "ia"} == {"scm"}
+    assert "ia" in list_selected(["all"])
 
 
 @pytest.mark.parametrize(
