@@ -1,7 +1,7 @@
 """One model's predictions for the studies of a collection, each with its own vocabulary and task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,19 +71,23 @@ def _transfer_estimates(candidate: Model, changes: Mapping[str, object], default
     """Copy `candidate` to `default_model`'s lexicon. Parameters outside `changes` keep that lexicon's defaults."""
     if candidate.context is default_model.context:
         return candidate
-    parameters = default_model.with_parameters(changes).parameters
-    copy = replace(candidate, context=default_model.context, parameters=parameters)
-    for name, value in _get_extra_attributes(candidate).items():
+    updated_model = default_model.with_parameters(changes)
+    extra_attributes = _get_extra_attributes(candidate)
+    if not extra_attributes:
+        return updated_model  # it may share the default model's cache
+    copy = replace(candidate, context=default_model.context, parameters=updated_model.parameters)
+    for name, value in extra_attributes.items():
         vars(copy).setdefault(name, value)  # `replace` copies only the fields of a dataclass
     return copy
 
 
 def _get_extra_attributes(model: Model) -> dict[str, object]:
-    """Return the attributes that a subclass adds, other than cached properties."""
+    """Return the attributes that a subclass adds, other than caches: cached properties and fields without `init`."""
+    cache_names = [field.name for field in fields(model) if not field.init]
     return {
         name: value
         for name, value in vars(model).items()
-        if name not in ("name", "parameters", "context")
+        if name not in ("name", "parameters", "context", *cache_names)
         and not isinstance(getattr(type(model), name, None), cached_property)
     }
 

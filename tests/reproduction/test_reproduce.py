@@ -120,7 +120,8 @@ def test_published_effects_equal_reference_tables(reference):
 def test_notations_match_project_examples_in_observed_order(reference, root):
     conditions = pd.read_csv(reference / "form-priming-project/conditions.csv").sort_values("human_rank")
     notations = load_design(root / "experiments/form_priming.yaml").spec.primes
-    assert list(notations) == conditions["condition"].tolist()
-    for notation, example in zip(notations.values(), conditions["prime_for_design"], strict=True):
+    ranks = pd.read_csv(root / "experiments/datasets/form-priming.csv")
+    assert ranks.to_numpy().tolist() == conditions[["condition", "human_rank"]].to_numpy().tolist()
+    for notation, example in zip(conditions["condition"].map(notations), conditions["prime_for_design"], strict=True):
         pattern = "".join(str("design".find(letter) + 1) for letter in example)
         assert pattern in re.sub("[dDcv]", "0", notation).split("|")

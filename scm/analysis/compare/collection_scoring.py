@@ -27,7 +27,7 @@ def score_collection(
     """Add to `scorer` each selected model's predictions of the studies that it can do, and score them."""
     collection = scorer.collection
     studies_by_model: dict[str, list[Study]] = {}
-    omissions = []
+    omissions: list[tuple[str, str]] = []
     for study, dataset in zip(collection.studies, list_pooled_datasets(collection), strict=True):
         names, reasons = select_models(dataset)
         for name in names:

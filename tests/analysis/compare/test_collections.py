@@ -139,6 +139,22 @@ def test_fit_uses_the_other_studies_with_their_own_vocabularies(write_collection
     assert set(table["exposure"]) == {"cross-validated"}
 
 
+def test_fitted_users_model_sees_each_studys_vocabulary(write_collection):
+    class KnownIdentity(scm.Model):
+        unit = "ms"
+        gain = 1.0
+
+        def predict(self, trials):
+            return -self.gain * ((trials["prime"] == trials["target"]) & trials["target"].map(self.lexicon.is_word))
+
+        def fit(self, training):
+            self.gain = np.average(training.effects, weights=training.predict_effects(self))
+
+    rows = select_predictions(scm.compare(write_collection(), models=[KnownIdentity]), "KnownIdentity")
+    identity_effects = np.array([effect for effect, _ in EFFECTS.values()])
+    assert rows["predicted"][::2].tolist() == pytest.approx((identity_effects.sum() - identity_effects) / 3)
+
+
 def test_condition_may_have_several_controls(write_collection, effects):
     extra_effect = pd.DataFrame([{"study": "a", "condition": "identity", "control": "neighbour", "effect": 19}])
     comparison = scm.compare(write_collection(effects=pd.concat([effects, extra_effect])), models=["ltrs"])
