@@ -58,6 +58,6 @@ def extract_strings(
 
 
 def append_results(table: Table, results: pd.DataFrame) -> pd.DataFrame:
-    """The table's columns followed by `results`. An input column whose name collides gets a prefix."""
+    """Return the table's columns followed by `results`. An input column whose name collides gets a prefix."""
     inputs = table.to_typed_frame().rename(columns={name: table.make_unique_name(name) for name in results.columns})
     return pd.concat([inputs.reset_index(drop=True), results], axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from scm.experiment.priming import CellAnalysis, resolve_controls
 from scm.experiment.spec import TIMING_KEYS, ExperimentSpec, is_table_source
 from scm.experiment.trials import build_trials
 from scm.io.layout import normalize_header
+from scm.io.run_records import RECORD
 from scm.io.specs import read_yaml, resolve_spec_path, to_list
 from scm.io.tables import Table, read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
@@ -67,14 +68,16 @@ class Design:
 
     @cached_property
     def analysis(self) -> CellAnalysis:
+        """The grouping of the trials into conditions and contrasts."""
         return CellAnalysis(self.trials, self.controls, self.by)
 
     @property
     def task(self) -> Task:
+        """The task, with the displays that precede each target."""
         return self.spec.create_task()
 
     def to_record(self) -> dict[str, Any]:
-        """The resolved settings, for run.json."""
+        """Return the resolved settings, for run.json."""
         spec = self.spec
         names = [PureWindowsPath(entry).name for entry in spec.stimuli if isinstance(entry, Path)]  # either separator
         file_names = names[0] if len(names) == 1 else names or "given directly"
@@ -90,20 +93,29 @@ class Design:
         }
 
 
-def read_settings(spec_source: Experiment, name: str) -> tuple[Mapping[str, Any], object, Path | None]:
-    """The keys of a YAML file or a mapping, its name for error messages, and the file's path."""
+class Settings(NamedTuple):
+    """The unvalidated keys of a spec, and where they come from."""
+
+    keys: Mapping[str, Any]
+    source: object  # the spec's name in error messages
+    path: Path | None  # None for a mapping
+
+
+def read_settings(spec_source: Experiment, name: str) -> Settings:
+    """Read the keys of a YAML file, or take those of a mapping, which `name` stands for in error messages."""
     if isinstance(spec_source, Mapping):
-        return spec_source, name, None
+        return Settings(spec_source, name, None)
     if not isinstance(spec_source, str | Path):
         raise InputError(f"{name} should be a YAML file's path or a dict, not a {type(spec_source).__name__}.")
-    return read_yaml(Path(spec_source)), spec_source, Path(spec_source)
+    return Settings(read_yaml(Path(spec_source)), spec_source, Path(spec_source))
 
 
 def load_design(
     experiment: Experiment, overrides: Mapping[str, Any] | None = None, directory: Path = Path(), **settings: Any
 ) -> Design:
-    """`settings` replace the experiment's keys. `overrides` come from --set: parameters, or simple keys.
+    """Validate an experiment, and load its vocabulary, model and trials.
 
+    `settings` replace the experiment's keys. `overrides` come from --set: parameters, or simple keys.
     Paths are relative to the experiment file's directory, or to `directory` if `experiment` is a mapping.
     """
     file_settings, source, path = read_settings(experiment, "The experiment")
@@ -119,7 +131,8 @@ def load_design(
         parameter_file = resolve_spec_path(directory, spec.parameters)
         parameter_layer = (read_yaml(parameter_file), str(parameter_file))
     else:
-        parameter_file, parameter_layer = None, (spec.parameters, f"{source}: parameters")
+        parameter_file = None
+        parameter_layer = (spec.parameters, f"{source}: parameters")
     lexicon = load_lexicon(spec.vocabulary, directory)
     letter_weights, letter_paths = load_letter_similarity(spec.letter_similarity, directory)
     definition = resolve_model(spec.model, directory)
@@ -133,10 +146,8 @@ def load_design(
             raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")
         trials, by = build_trials(tables, spec, lexicon, model)
         controls = resolve_controls(spec.control, trials, source)
-    inputs = list(
-        filter(None, [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths])
-    )
-    inputs += definition.inputs
+    paths = [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths]
+    inputs = [*filter(None, paths), *definition.inputs]
     name = spec.name or (path.stem if path else "experiment")
     portable_settings = _make_paths_absolute(merged_settings, directory) | {"name": name}
     if not definition.is_builtin:
@@ -174,7 +185,7 @@ def _merge_settings(
 
 
 def _make_paths_absolute(settings: Mapping[str, Any], directory: Path) -> dict[str, Any]:
-    """Resolve the settings that name a file or a directory in `directory`, and copy DataFrames."""
+    """Resolve the settings that name a file or a directory of results in `directory`, and copy DataFrames."""
 
     def resolve_paths(value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -184,7 +195,7 @@ def _make_paths_absolute(settings: Mapping[str, Any], directory: Path) -> dict[s
         if not isinstance(value, str | Path):
             return value
         path = resolve_spec_path(directory, str(value))
-        return type(value)(path.absolute()) if path.is_file() or (path / "run.json").is_file() else value
+        return type(value)(path.absolute()) if path.is_file() or (path / RECORD).is_file() else value
 
     return {key: resolve_paths(value) if key in _PATH_KEYS else value for key, value in settings.items()}
 
@@ -192,7 +203,7 @@ def _make_paths_absolute(settings: Mapping[str, Any], directory: Path) -> dict[s
 def _read_tables(
     spec: ExperimentSpec, directory: Path, lexicon: Lexicon, source: object
 ) -> tuple[list[Table], list[Path]]:
-    """The stimulus lists, and the paths of those that are files."""
+    """Read the stimulus lists, and return them with the paths of those that are files."""
     if not is_table_source(spec.stimuli[0]):
         rows = (
             draw_stimuli(

@@ -13,7 +13,7 @@ from scm.models.base import LetterWeights
 
 
 def load_letter_similarity(setting: Any, directory: Path) -> tuple[LetterWeights | None, list[Path]]:
-    """The weights (None for the model's default), and the files that they were read from."""
+    """Load the weights (None for the model's default), and list the files that they were read from."""
     if setting is None:
         return None, []
     from scm.embeddings.stored import load_runs
@@ -27,12 +27,16 @@ def load_letter_similarity(setting: Any, directory: Path) -> tuple[LetterWeights
     if isinstance(setting, pd.DataFrame):
         return partial(compute_matrix_weights, read_similarity_matrix(setting)), []
     if hasattr(setting, "all_similarities"):  # the result of `scm.train_embeddings`
-        runs, matrix, paths = setting.runs, PairMatrix(list(setting.characters.index), setting.all_similarities), []
+        runs = setting.runs
+        matrix = PairMatrix(list(setting.characters.index), setting.all_similarities)
+        paths = []
     elif not isinstance(setting, str | Path):
         raise InputError("letter_similarity should be visual, none, a matrix, or the result of train-embeddings.")
     elif (path := resolve_spec_path(directory, str(setting))).is_dir():
         stored = load_runs(path)
-        runs, matrix, paths = stored.runs, PairMatrix(stored.characters, stored.similarities), stored.paths
+        runs = stored.runs
+        matrix = PairMatrix(stored.characters, stored.similarities)
+        paths = stored.paths
     elif path.suffix or path.exists():
         return partial(compute_matrix_weights, read_similarity_matrix(path)), [path]
     else:
@@ -49,6 +53,7 @@ def load_letter_similarity(setting: Any, directory: Path) -> tuple[LetterWeights
 
 
 def compute_identity_weights(displayed: str, expected: str) -> np.ndarray:
+    """Return 1 for each pair of a `displayed` and an `expected` letter that are equal, and otherwise 0."""
     return np.equal.outer(np.array(list(displayed)), np.array(list(expected))).astype(float)
 
 

@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r".+\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods)", re.IGNORECAS
 
 
 def is_table_source(entry: Any) -> bool:
-    """Whether an entry of `stimuli` is a table, as opposed to a target."""
+    """Return whether an entry of `stimuli` is a table, as opposed to a target."""
     return isinstance(entry, Path | pd.DataFrame | Table) or (
         isinstance(entry, str) and bool(_FILE_NAME.fullmatch(entry))
     )
@@ -40,7 +40,10 @@ def _check_directory_name(name: str) -> str:
 
 
 def _parse_sandwich(value: Any) -> Any:
-    return SANDWICH_CYCLES * SWITCH_VALUES[str(value).lower()] if str(value).lower() in SWITCH_VALUES else value
+    is_enabled = SWITCH_VALUES.get(str(value).lower())
+    if is_enabled is None:
+        return value
+    return SANDWICH_CYCLES if is_enabled else 0
 
 
 def _normalize_model(source: object) -> object:
@@ -55,6 +58,8 @@ SandwichCycles = Annotated[Cycles, BeforeValidator(_parse_sandwich)]
 
 
 class ExperimentSpec(ListSpec):
+    """The keys of an experiment, which docs/experiments.md describes."""
+
     name: Name | None = None
     note: str | None = None  # repeated in every output
     stimuli: Any  # a list of tables (paths or DataFrames), of rows, or of SelectionSpec
@@ -102,7 +107,7 @@ class ExperimentSpec(ListSpec):
     @field_validator("soa", mode="before")
     @classmethod
     def _parse_soa(cls, value: Any) -> Any:
-        """Numeric text is an SOA, not a column name."""
+        """Read numeric text as an SOA, not a column name."""
         if isinstance(value, str) and "," in value and is_numeric_text(value.replace(" ", "")):
             raise ValueError(f"write several as [{value}], and each as a whole number.")
         return [value] if isinstance(value, str) and is_numeric_text(value) else value
@@ -122,6 +127,7 @@ class ExperimentSpec(ListSpec):
         return self
 
     def create_task(self) -> Task:
+        """Create the task, with the durations of the displays that precede each target."""
         return Task(self.task, self.sandwich, self.mask, self.blank)
 
     @property

@@ -28,11 +28,12 @@ log = logging.getLogger(__name__)
 def add_soa(
     trials: pd.DataFrame, table: Table, spec: ExperimentSpec, roles: Roles, codes: Codes
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The trials with a column `soa`, repeated for each listed SOA; and the table's columns that gave the SOA."""
+    """Add the column `soa`, repeating the trials for each listed SOA. Also list the columns that gave the SOA."""
     is_primed = trials["prime"].to_numpy(dtype=object) != ""
     if not is_primed.any():
         return trials.assign(soa=0), []
-    rows, isi = trials["row"].to_numpy(), spec.mask + spec.blank
+    rows = trials["row"].to_numpy()
+    isi = spec.mask + spec.blank  # the interval between the prime's offset and the target
     for key in ("mask", "blank", "sandwich"):
         if column := find_timing_column(table, roles, key):
             _check_display_column(table, column, np.unique(rows[is_primed]), key, getattr(spec, key))
@@ -51,7 +52,7 @@ def add_soa(
 def _read_soa(
     table: Table, spec: ExperimentSpec, roles: Roles, codes: Codes, rows: np.ndarray, is_primed: np.ndarray
 ) -> tuple[np.ndarray | None, list[str]]:
-    """The SOAs that the list's columns give, or None if it has none; and those columns."""
+    """Read each trial's SOA from the list's columns (None if it has none), and list those columns."""
     is_primed_row = np.isin(np.arange(len(table.frame)), rows[is_primed])
     soa_column = read_durations(table, roles, codes, "soa", is_primed_row)
     duration_column = read_durations(table, roles, codes, "prime_duration", is_primed_row)
@@ -80,13 +81,13 @@ def _read_soa(
             f"{format_column_setting('soa', ABSENT)} to ignore it."
         )
     if not isinstance(spec.soa, list):
-        suffix = ", plus the mask and blank" * bool(isi and not soa_column)
+        suffix = ", plus the mask and blank" if isi and not soa_column else ""
         log.warning("%s: the SOA is taken from '%s', in whole cycles%s.", table.source, columns[0], suffix)
     return soa, columns
 
 
 def _check_display_column(table: Table, column: str, rows: np.ndarray, key: str, cycles: int) -> None:
-    """`mask`, `blank` and `sandwich` apply to every trial, so a column for one must agree with the setting."""
+    """Reject a column for `mask`, `blank` or `sandwich` that contradicts the setting, which applies to all trials."""
     cells = table.frame[column].iloc[rows].str.lower()
     labels = set(cells)
     is_ambiguous_mask = normalize_header(column).startswith("mask") and "post" not in column.lower()

@@ -39,13 +39,14 @@ class _ListTrials(NamedTuple):
 def build_trials(
     tables: Sequence[Table], spec: ExperimentSpec, lexicon: Lexicon, model: Model
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The trials, and the names of their grouping columns."""
+    """Build the trials of the stimulus lists, and return them with the names of their grouping columns."""
     codes = spec.create_codes()
     parts = [_build_list_trials(table, spec, codes, lexicon, model) for table in tables]
     check_trial_count(sum(len(part.trials) for part in parts))
     copied_columns = pd.concat([part.copied_columns for part in parts], ignore_index=True)
     trials = pd.concat([copied_columns, pd.concat([part.trials for part in parts], ignore_index=True)], axis=1)
-    by, source = parts[0].by + ["trial_type"] * ("reference" in parts[0].trials), format_list(t.source for t in tables)
+    by = [*parts[0].by, "trial_type"] if "reference" in parts[0].trials else parts[0].by
+    source = format_list(table.source for table in tables)
     codes.reject_unused(source)
     if len(parts) > 1:
         trials = trials.assign(**{name: merge_labels(trials[name].fillna("")) for name in ("condition", *by)})
@@ -68,7 +69,8 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     )
     roles = dict(selection.resolved_columns)
     reference_column = _find_reference_column(table, spec, selection)
-    rows, targets = trials["row"].to_numpy(), trials["target"].to_numpy(dtype=object)
+    rows = trials["row"].to_numpy()
+    targets = trials["target"].to_numpy(dtype=object)
     if spec.selection:
         nonword_groups = {
             group.group or str(number) for number, group in enumerate(spec.selection, 1) if group.nonwords
@@ -95,8 +97,10 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
         "soa": next(iter(soa_columns), None),
     }
     roles |= {role: name for role, name in role_columns.items() if name}
-    trial_columns = _TRIAL_COLUMNS + ("reference", "trial_type") * bool(reference_column)
-    reserved_names = trial_columns + OUTCOME_COLUMNS + STOCHASTIC_COLUMNS * ("participants" in model.settings)
+    trial_columns = [*_TRIAL_COLUMNS, "reference", "trial_type"] if reference_column else list(_TRIAL_COLUMNS)
+    reserved_names = [*trial_columns, *OUTCOME_COLUMNS]
+    if "participants" in model.settings:
+        reserved_names += STOCHASTIC_COLUMNS
     output_names = {
         name: table.make_unique_name(name) if name in reserved_names else name
         for name in table.frame.columns
@@ -105,7 +109,8 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     copied_columns = (
         table.to_typed_frame()[list(output_names)].iloc[rows].rename(columns=output_names).reset_index(drop=True)
     )
-    by, by_columns = [], dict.fromkeys(map(table.get_column, spec.by))
+    by = []
+    by_columns = dict.fromkeys(map(table.get_column, spec.by))
     for column in by_columns:
         if column == roles["target"]:
             by.append("target")
@@ -118,7 +123,7 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     is_long = "prime" in roles
     unused_columns = [output_name for name, output_name in output_names.items() if is_long and name not in used_columns]
     condition_column = roles.get("condition") if is_long else "condition"
-    return _ListTrials(trials[list(trial_columns)], copied_columns, by, unused_columns, condition_column)
+    return _ListTrials(trials[trial_columns], copied_columns, by, unused_columns, condition_column)
 
 
 def _find_reference_column(table: Table, spec: ExperimentSpec, roles: Roles) -> str | None:

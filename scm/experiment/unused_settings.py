@@ -70,7 +70,7 @@ def _differs_from_default(design: Design, parameter: str) -> bool:
 
 
 def _is_written_by_design(spec: ExperimentSpec) -> bool:
-    """`scm design` records `counterbalance` for `scm power` and for a later `participants`."""
+    """Return whether `scm design` wrote `spec`, with a `counterbalance` for `power` and later `participants`."""
     return (spec.name or "").endswith(_DESIGN_NAME_SUFFIX)
 
 

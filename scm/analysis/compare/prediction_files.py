@@ -30,7 +30,7 @@ class TabulatedModel(UserModel):
     """A model that looks up each trial's latency in a table. An empty latency is a failure to respond."""
 
     def __init__(self, table: Table, key_columns: dict[str, str], latencies: np.ndarray, rows: np.ndarray) -> None:
-        """`key_columns` has the column for each role of a trial, and `rows` masks the rows of this model."""
+        """Take the model from the `rows` of `table`, a mask. `key_columns` has the column for each role of a trial."""
         self._table = table
         self._key_columns = key_columns
         self._latencies = latencies

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Collection, Iterator
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self, get_args
+from typing import Any, ClassVar, Self, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -83,7 +83,9 @@ class UserModelAdapter(Model):
 
     def _copy_training(self, training: Training) -> Training:
         fields = training._asdict().items()
-        copies = {name: value.copy() for name, value in fields if isinstance(value, pd.DataFrame | np.ndarray)}
+        copies: dict[str, Any] = {
+            name: value.copy() for name, value in fields if isinstance(value, pd.DataFrame | np.ndarray)
+        }
         if predict_effects := training.predict_effects:
             copies["predict_effects"] = lambda user_model: predict_effects(self._adapt(user_model))
         return training._replace(**copies)

@@ -30,7 +30,7 @@ def translate_model_errors(name: str, action: str) -> Iterator[None]:
 
 def _format_location(error: BaseException) -> str:
     """Format the innermost line of the traceback that belongs neither to scm nor to a library."""
-    library_directories = [Path(scm.__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib"))]
+    library_directories = [str(Path(scm.__file__).parent), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         is_library = any(path.is_relative_to(directory) for directory in library_directories)

@@ -28,7 +28,7 @@ class UserModel:
 
     Attributes
     ----------
-    Parameters
+    Parameters : type
         A nested subclass of `scm.Parameters`, whose values `scm.sweep` and `scm.fit` can vary.
     name
         The model's name in results. The default is the name of the class.
@@ -60,8 +60,8 @@ class UserModel:
     Parameters: type[Spec] = UserParameters
     name: str | None = None
     unit: Unit = "arbitrary units"
-    measures: Collection[Measure] = ("rt", "effect")
-    tasks: Collection[TaskName] = ("lexical_decision",)
+    measures: Collection[Measure] = frozenset({"rt", "effect"})
+    tasks: Collection[TaskName] = frozenset({"lexical_decision"})
     settings: Collection[str] = ()
     data_use: DataUse | None = None
 
