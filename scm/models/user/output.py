@@ -10,6 +10,7 @@ import pandas as pd
 from scm.models.prediction import Prediction
 from scm.models.user.errors import ModelError
 
+_MIN_MAGNITUDE = 1e-6  # scores treat predictions that agree to nine decimals as ties
 _RESPONSES = ("yes", "no", "timeout")
 
 
@@ -20,9 +21,9 @@ def convert_output(output: object, trials: pd.DataFrame, model_name: str) -> Pre
     """
     converter = _Converter(trials, model_name)
     if not isinstance(output, Prediction):
-        return Prediction(latency=converter.convert_numbers(output, "latency"))
+        return Prediction(latency=converter.convert_latencies(output))
 
-    prediction = replace(output, latency=converter.convert_numbers(output.latency, "latency", allow_nan=True))
+    prediction = replace(output, latency=converter.convert_latencies(output.latency, allow_nan=True))
     prediction = replace(prediction, is_correct=None)  # `predict_trials` scores the responses
     if output.accuracy is not None:
         accuracy = converter.convert_numbers(output.accuracy, "accuracy")
@@ -79,6 +80,17 @@ class _Converter:
         numbers = entries.astype(float)
         self.check_values(entries, ~np.isinf(numbers) if allow_nan else np.isfinite(numbers), field, "a finite number")
         return numbers
+
+    def convert_latencies(self, values: object, allow_nan: bool = False) -> np.ndarray:
+        """Return `values` as numbers that are large enough to be told from rounding errors."""
+        latencies = self.convert_numbers(values, "latency", allow_nan)
+        magnitude = np.abs(np.nan_to_num(latencies)).max(initial=0)
+        if 0 < magnitude < _MIN_MAGNITUDE:
+            raise ModelError(
+                f"The model {self._model_name} returned latencies of at most {magnitude:.1g}, whose differences would "
+                "be lost in rounding. Multiply them by a constant, or take logarithms."
+            )
+        return latencies
 
     def check_values(self, values: np.ndarray, is_valid: np.ndarray, field: str, expectation: str) -> None:
         """Raise ModelError for the first trial whose value is not valid."""

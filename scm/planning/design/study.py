@@ -194,10 +194,12 @@ def design(
         DesignSpec.normalize_keys(keys, source) | DesignSpec.normalize_keys(settings, source), source
     )
     reject_unused_settings(design_spec, source)
-    for soa, frame_soa in zip(design_spec.soa, design_spec.frame_soas, strict=True):
-        if design_spec.conditions and abs(soa - frame_soa) >= 1:
+    for requested_soa, frame_soa in zip(design_spec.soa, design_spec.frame_soas, strict=True):
+        if design_spec.conditions and abs(requested_soa - frame_soa) >= 1:
             rate = design_spec.presentation.refresh_rate
-            log.warning("soa: %g ms was rounded to %d ms, a whole number of frames at %g Hz.", soa, frame_soa, rate)
+            log.warning(
+                "soa: %g ms was rounded to %d ms, a whole number of frames at %g Hz.", requested_soa, frame_soa, rate
+            )
     base_directory = path.parent if path else Path()
     tables = WordTables(load_lexicon(design_spec.vocabulary, base_directory), base_directory)
     builder = ItemBuilder(design_spec, tables, [load_lexicon(other, base_directory) for other in design_spec.screen])

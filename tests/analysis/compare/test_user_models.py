@@ -100,6 +100,7 @@ def test_reordered_series_is_aligned_with_the_trials(items):
         (lambda trials: np.full(len(trials), np.nan), "nan for target .*finite number"),
         (lambda trials: np.ones((len(trials), 2)), "must be a number"),
         (lambda trials: (1 / 0 for _ in trials.target), r"ZeroDivisionError.*test_user_models.py, line"),
+        (lambda trials: 1e-12 * count_letters(trials), "lost in rounding"),
         (lambda trials: trials["rt"], "KeyError: 'rt'"),
         (lambda trials: scm.Prediction(latency=[1] * 10, accuracy=[90] * 10), "accuracy 90.0 .*from 0 to 1"),
     ],
@@ -154,6 +155,23 @@ def test_exposure_follows_the_declared_data(items, tmp_path, declaration, expect
 
     items.to_csv(tmp_path / "my_study.csv", index=False)
     assert scm.compare(tmp_path / "my_study.csv", models=Length).scores["exposure"].item() == expected
+
+
+def test_models_are_scored_on_a_collection(write):
+    class DeclaredModel(scm.Model):
+        data_use = scm.DataUse(fitted=["north"])
+
+        def predict(self, trials):
+            return -trials.prime.str.count("[aeiou]")
+
+    effects = {"study": ["north"] * 3 + ["south"] * 3, "condition": ["12345", "1234", "123"] * 2}
+    write("effects.csv", pd.DataFrame(effects).assign(effect=[45, 30, 18, 50, 28, 12]).to_csv(index=False))
+    studies = write("studies.yaml", "data: effects.csv\nsoa: 50\nstudies: [{name: north}, {name: south}]\n")
+    comparison = scm.compare(studies, models=[DeclaredModel, lambda trials: -trials.prime.str.count("[aeiou]")])
+    exposures = comparison.scores.set_index(["model", "study"])["exposure"]
+    assert exposures["DeclaredModel"].to_dict() == {"all": "fitted", "north": "fitted", "south": "unseen"}
+    assert set(exposures["lambda"]) == {"unknown"}
+    assert comparison.plot().axes
 
 
 def test_module_in_the_working_directory_is_scored_and_recorded(cli, write, effects):
