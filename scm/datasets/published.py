@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from scm.columns.roles import match_headers
+from scm.columns.roles import match_headers, strip_qualifier
 from scm.columns.selection import ABSENT
 from scm.datasets.base import Provenance, build_row_outcomes, join_labels
 from scm.datasets.conditions import ConditionDataset, check_cells
@@ -17,6 +17,7 @@ from scm.errors import InputError, format_list
 from scm.experiment.design import Design, load_design
 from scm.experiment.spec import DEFAULT_SOA
 from scm.io.csv_text import format_csv
+from scm.io.layout import matches_header
 from scm.io.tables import Table
 from scm.lexicon.vocabulary import VocabularySpec
 from scm.observations.context import StudyContext
@@ -113,7 +114,8 @@ def _find_columns(table: Table, named_columns: dict[str, str]) -> dict[str, str]
     columns = {}
     for role, headers in _HEADERS.items():
         if role not in named_columns:
-            column = table.find_column(role, headers)
+            with_units = [name for name in table.frame.columns if matches_header(strip_qualifier(name), headers)]
+            column = table.find_column(role, [*headers, *with_units])
         else:
             column = None if named_columns[role] == ABSENT else table.get_column(named_columns[role])
         if column:

@@ -164,6 +164,11 @@ def test_condition_may_have_several_controls(write_collection, effects):
     assert comparison.scores["n_se"][0] == 8
 
 
+def test_standard_error_header_may_have_a_unit(write_collection, effects):
+    collection = load_collection(write_collection(effects=effects.rename(columns={"se": "SE (ms)"})))
+    assert collection.effects["se"].tolist() == effects["se"].tolist()
+
+
 def test_keep_selects_from_both_files_and_studies_may_be_a_mapping(write_collection):
     by_name = scm.compare(write_collection(["a", "b"]), models=["ltrs"])
     studies = {"first": {"keep": {"study": "a"}}, "second": {"keep": {"study": "b"}}}
