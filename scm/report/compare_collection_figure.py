@@ -13,7 +13,8 @@ from scm.report.figures import COLOURS, GREY, MARKERS, Plot, render_plot, trunca
 
 _MAX_PANELS = 6
 _PANEL_COLUMNS = 3
-_PANEL_INCHES = 3.0
+_PANEL_INCHES = 3.2
+_SINGLE_PANEL_INCHES = 4.5  # wide enough for two columns of the legend
 _LEGEND_COLUMNS = 4
 _MAX_COLOURED_STUDIES = 5  # an entry with more is hollow and grey, so that it does not hide the others
 _MAX_LEGEND_ENTRIES = 16  # more studies are drawn by included collection
@@ -45,7 +46,8 @@ def plot_held_out_effects(predictions: pd.DataFrame, scores: pd.DataFrame, serie
     column_count = min(len(scores), _PANEL_COLUMNS)
     legend_columns = min(_LEGEND_COLUMNS, column_count + 1)
     legend_inches = 0.2 * math.ceil(len(labels) / legend_columns)
-    figure = Figure(figsize=(1 + _PANEL_INCHES * column_count, 0.6 + legend_inches + _PANEL_INCHES * row_count))
+    panel_inches = _PANEL_INCHES if column_count > 1 else _SINGLE_PANEL_INCHES
+    figure = Figure(figsize=(0.6 + panel_inches * column_count, 0.4 + legend_inches + panel_inches * row_count))
 
     plotted = predictions[predictions["model"].isin(scores["model"])]
     values = plotted[["predicted", "observed", "observed_low", "observed_high"]]
@@ -77,7 +79,7 @@ def plot_held_out_effects(predictions: pd.DataFrame, scores: pd.DataFrame, serie
                 markersize=3.5,
                 fillstyle="none" if is_merged else "full",
             )
-        axes.set(xlim=limits, ylim=limits, aspect="equal", xlabel="Predicted priming (ms)")
+        axes.set(xlim=limits, ylim=limits, xlabel="Predicted priming (ms)")
         axes.set_title(f"{truncate_label(score.model, 20)}: RMSE {score.rmse:.1f} ms", fontsize=9)
         if (panel_number - 1) % column_count == 0:
             axes.set_ylabel("Priming in people (ms), with 95% interval")
