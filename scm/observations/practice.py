@@ -8,14 +8,14 @@ import pandas as pd
 from scm.columns.roles import PAIR_ROLES, is_tentative_header, strip_qualifier
 from scm.columns.selection import Roles
 from scm.errors import InputError
-from scm.io.layout import normalize_header
+from scm.io.trial_keys import normalize_header
 from scm.letters.labels import parse_label
 from scm.observations import cells
 from scm.observations.formats.table import DataTable
 from scm.remedies import format_column_setting, format_setting
 
 _PRACTICE = re.compile(r"prac(?!ti[cs](ed|al))|warm.?up", re.I)  # "unpractised" is a condition
-# These may also name a condition, a group or a stimulus, so the layout of the trials must confirm them.
+# These may also name a condition, a group or a stimulus, so the trial_keys of the trials must confirm them.
 _TRAINING = re.compile(
     r"(?<![a-z])(train(?!ed)|familiari[sz]ation|tutorial|demo(?![a-z])|example|(ü|ue?)bung|oefen|entra[iî]nement"
     r"|entrenamiento|pr[aá]c?tica(?!l)|prova(?![a-z])|treino)",
@@ -34,7 +34,7 @@ _MAX_STAGE_COUNT = 10  # a column with more distinct values may hold "practice" 
 
 
 def find_practice_markers(table: DataTable, roles: Roles) -> np.ndarray:
-    """For each row, its practice marker (a flag, a stage or a PsychoPy loop), or ""."""
+    """Return what marks each row as practice (a flag, a stage or a PsychoPy loop), or "" for other rows."""
     column = roles.find_column(table, "practice")
     if column:
         markers = _read_practice_column(table, column)
@@ -42,21 +42,22 @@ def find_practice_markers(table: DataTable, roles: Roles) -> np.ndarray:
             return markers
     stimulus_roles = ("target", "prime", "reference", *PAIR_ROLES)
     stimulus_columns = {name for role in stimulus_roles for name in roles.list_candidates(table, role)}
-    layout = pd.DataFrame({role: _get_role_cells(table, roles, role) for role in ("participant", "target")})
+    trial_keys = pd.DataFrame({role: _get_role_cells(table, roles, role) for role in ("participant", "target")})
     markers = np.full(len(table.frame), "", object)
     for name in table.frame.columns:
         if name.endswith(_LOOP_SUFFIX):
             markers[_find_practice_loop_rows(table, name)] = name
         elif is_tentative_header(name, "practice") and cells.is_flag_column(table, name, "practice"):
             is_marked = cells.parse_flags(table, name, "practice") == 1
-            markers[is_marked & _varies_within_participants(is_marked, layout)] = name
+            markers[is_marked & _varies_within_participants(is_marked, trial_keys)] = name
         elif name not in stimulus_columns:
-            is_marked = _find_practice_labels(table, name, layout)
+            is_marked = _find_practice_labels(table, name, trial_keys)
             markers[is_marked] = f"{name}=" + table.frame[name].to_numpy()[is_marked]
     return markers
 
 
 def _get_role_cells(table: DataTable, roles: Roles, role: str) -> np.ndarray:
+    """Return the cells of the first candidate column for `role`, or empty cells if there is none."""
     columns = roles.list_candidates(table, role)
     return table.frame[columns[0]].to_numpy() if columns else np.full(len(table.frame), "", object)
 
@@ -88,6 +89,7 @@ def _denotes_training(text: str) -> bool:
 
 
 def _find_practice_loop_rows(table: DataTable, column: str) -> np.ndarray:
+    """Find the rows inside a PsychoPy loop that is named as practice, or as training if another loop has other rows."""
     if not (_denotes_practice(column) or _denotes_training(column)):
         return np.zeros(len(table.frame), bool)
     is_in_loop = table.map_cells(column, parse_label) != ""
@@ -96,8 +98,8 @@ def _find_practice_loop_rows(table: DataTable, column: str) -> np.ndarray:
     return is_in_loop & (_denotes_practice(column) or has_main_loop)
 
 
-def _find_practice_labels(table: DataTable, column: str, layout: pd.DataFrame) -> np.ndarray:
-    """Find the rows whose label in `column` denotes practice. `layout` has each row's participant and target."""
+def _find_practice_labels(table: DataTable, column: str, trial_keys: pd.DataFrame) -> np.ndarray:
+    """Find the rows whose label in `column` denotes practice. `trial_keys` has each row's participant and target."""
     header = normalize_header(strip_qualifier(column))
     is_stage_column = bool(_STAGE_COLUMN.fullmatch(header))
     has_stage_header = is_stage_column or bool(_LABEL_COLUMN.fullmatch(header))
@@ -110,27 +112,32 @@ def _find_practice_labels(table: DataTable, column: str, layout: pd.DataFrame) -
     is_training = entries.isin(list(filter(_denotes_training, labels))).to_numpy() & ~is_practice
     has_main_label = any(map(_MAIN_STAGE.match, labels))
     if is_practice.any() and not has_stage_header:
-        is_label = has_main_label or layout["target"][is_practice].nunique() != 1 or _is_lead_in(is_practice, layout)
-        is_practice = is_practice & (is_label and _varies_within_participants(is_practice, layout))
+        has_several_targets = trial_keys["target"][is_practice].nunique() != 1  # otherwise "practice" is a stimulus
+        is_label = has_main_label or has_several_targets or _is_initial_block(is_practice, trial_keys)
+        if not (is_label and _varies_within_participants(is_practice, trial_keys)):
+            is_practice = np.zeros_like(is_practice)
     if is_training.any():
-        is_stage = is_stage_column or has_main_label or _is_lead_in(is_training, layout)
-        is_training = is_training & (is_stage and _varies_within_participants(is_training, layout))
+        is_stage = is_stage_column or has_main_label or _is_initial_block(is_training, trial_keys)
+        if not (is_stage and _varies_within_participants(is_training, trial_keys)):
+            is_training = np.zeros_like(is_training)
     return is_practice | is_training
 
 
-def _varies_within_participants(is_marked: np.ndarray, layout: pd.DataFrame) -> bool:
+def _varies_within_participants(is_marked: np.ndarray, trial_keys: pd.DataFrame) -> bool:
     """Return whether marked and unmarked rows have participants in common. Otherwise the label names a group."""
-    participants = layout["participant"]
+    participants = trial_keys["participant"]
     return bool(participants[is_marked].isin(participants[~is_marked]).any())
 
 
-def _is_lead_in(is_marked: np.ndarray, layout: pd.DataFrame) -> bool:
+def _is_initial_block(is_marked: np.ndarray, trial_keys: pd.DataFrame) -> bool:
     """Return whether the marked rows are a minority that each participant has first, with targets of their own."""
-    has_target = (layout["target"] != "").to_numpy()
-    is_trial = has_target if has_target.any() else np.ones(len(layout), bool)
+    has_target = (trial_keys["target"] != "").to_numpy()
+    is_trial = has_target if has_target.any() else np.ones(len(trial_keys), bool)
     is_main = pd.Series(is_trial & ~is_marked)
-    follows_main_trial = is_main.groupby(layout["participant"]).cummax().to_numpy()
-    targets = layout["target"]
-    recurs = targets[is_marked & has_target].isin(targets[is_main])
+    follows_main_trial = is_main.groupby(trial_keys["participant"]).cummax().to_numpy()
+    targets = trial_keys["target"]
+    recurs_in_main_trials = targets[is_marked & has_target].isin(targets[is_main])
+    has_own_targets = recurs_in_main_trials.sum() <= len(recurs_in_main_trials) / 2
     is_minority = (is_marked & is_trial).sum() < is_main.sum()
-    return bool(is_minority and not follows_main_trial[is_marked].any() and recurs.sum() <= len(recurs) / 2)
+    is_first = not follows_main_trial[is_marked].any()
+    return bool(is_minority and is_first and has_own_targets)

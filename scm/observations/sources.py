@@ -1,4 +1,4 @@
-"""Resolution of a path or a DataFrame to tables."""
+"""Loading of human data from a file, a directory of logs or a DataFrame, as a table per file."""
 
 import logging
 from collections import Counter
@@ -24,17 +24,24 @@ MAX_FILE_COUNT = 10_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _DATA_SUFFIXES = (*TABLE_SUFFIXES, ".azk", ".json")
 _MIN_COPIED_FRACTION = 0.8  # a workbook with this share of its responses in the logs is a copy of them
+_BLANK_BYTES = b"\0\xef\xbb\xbf\xfe\xff \t,;"  # UTF-16 padding, byte order marks, spaces and delimiters
 
-_Response = tuple[str, float]
+
+class _Response(NamedTuple):
+    target: str
+    rt: float
 
 
 class Sources(NamedTuple):
+    """The tables of human data, and the files that they were read from."""
+
     tables: list[DataTable]
     inputs: list[Path]
     empty_files: list[str]  # names of the files without data rows
 
 
 def is_directory(source: object) -> bool:
+    """Return whether `source` is the path of an existing directory."""
     return isinstance(source, str | Path) and Path(source).is_dir()
 
 
@@ -44,12 +51,17 @@ def list_paths(*sources: object) -> list[Path]:
 
 
 def get_source_name(source: object, default: str) -> str:
+    """Return a directory's name or a file's stem, or `default` if `source` is not a path."""
     if not isinstance(source, str | Path):
         return default
     return Path(source).resolve().name if is_directory(source) else Path(source).stem
 
 
 def list_data_files(directory: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -> list[Path]:
+    """List the files in `directory` that have one of `suffixes`, and warn of the others.
+
+    Raise InputError if there are none, too many, or two that may hold the same data.
+    """
     visible = sorted(path for path in directory.iterdir() if not path.name.startswith((".", "~$")))
     files = [path for path in visible if path.is_file() and path.suffix.lower() in suffixes]
     if not files:
@@ -67,30 +79,39 @@ def list_data_files(directory: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -
 
 
 def load_sources(source: TableSource, headers: list[str], options: ObservationSpec) -> Sources:
-    """`headers` are column names that distinguish the header from a title."""
+    """Load the non-empty tables of `source`, with pilot sessions marked and participants identified.
+
+    `headers` are column names that distinguish the header from a title.
+    """
     if not isinstance(source, str | Path | pd.DataFrame):
         raise InputError(f"The observations should be a path or a DataFrame, not a {type(source).__name__}.")
     source = _resolve_sampled_responses(source)
     paths = _list_logs(Path(source)) if is_directory(source) else list_paths(source)
-    items = dmdx.load_item_tables(paths, options)
+    item_tables = dmdx.load_item_tables(paths, options)
     if isinstance(source, pd.DataFrame):
-        sources = Sources([adapt_table(read_labelled_table(source, headers))], [], [])
+        table = adapt_table(read_labelled_table(source, headers))
+        sources = Sources([table], inputs=[], empty_files=[])
     elif is_directory(source):
-        sources = _load_directory(dmdx.select_data_files(paths) if items else paths, headers, options, items)
+        log_paths = dmdx.select_data_files(paths) if item_tables else paths
+        sources = _load_directory(log_paths, headers, options, item_tables)
     else:
-        sources = Sources([read_data_file(paths[0], headers, options.sheet, items)], paths, [])
-    if empty_files := [Path(table.source).name for table in sources.tables if table.frame.empty]:
-        tables = [table for table in sources.tables if not table.frame.empty]
-        if not tables:
-            raise InputError(f"{source} holds no trials.")
-        sources = Sources(tables, sources.inputs, sources.empty_files + empty_files)
-    if not any(path.suffix.lower() == ".xlsx" for path in paths):
+        table = read_data_file(paths[0], headers, options.sheet, item_tables)
+        sources = Sources([table], inputs=paths, empty_files=[])
+    empty_files = [Path(table.source).name for table in sources.tables if table.frame.empty]
+    tables = [table for table in sources.tables if not table.frame.empty]
+    if empty_files and not tables:
+        raise InputError(f"{source} holds no trials.")
+    if not any(map(_is_workbook, paths)):
         options.reject_options(["sheet"], "the observations are not in a workbook")
-    tables = psychopy.mark_pilot_sessions(sources.tables, options)
+    tables = psychopy.mark_pilot_sessions(tables, options)
     if all(len(table.invalid_rows.get(jatos.UNFINISHED_STEP, ())) == len(table.frame) for table in tables):
         raise InputError(f"{source} holds no finished session.")
-    tables = assign_participants(tables, options)
-    return Sources(tables, [*sources.inputs, *(items.used_paths if items else ())], sources.empty_files)
+    item_table_paths = item_tables.used_paths if item_tables else []
+    return Sources(
+        assign_participants(tables, options),
+        inputs=sources.inputs + item_table_paths,
+        empty_files=sources.empty_files + empty_files,
+    )
 
 
 def _list_logs(directory: Path) -> list[Path]:
@@ -101,7 +122,8 @@ def _resolve_sampled_responses(source: TableSource) -> TableSource:
     """Resolve an output directory of `scm simulate` to its responses.csv; its other tables are predictions."""
     if isinstance(source, pd.DataFrame) or (read_record(Path(source)) or {}).get("command") != "simulate":
         return source
-    if not (path := Path(source) / "responses.csv").is_file():
+    path = Path(source) / "responses.csv"
+    if not path.is_file():
         raise InputError(
             f"{source} holds predictions, but no responses.csv. Simulate with `participants` to sample it."
         )
@@ -109,24 +131,30 @@ def _resolve_sampled_responses(source: TableSource) -> TableSource:
 
 
 def _load_directory(
-    paths: list[Path], headers: list[str], options: ObservationSpec, items: dmdx.ItemTables | None
+    paths: list[Path], headers: list[str], options: ObservationSpec, item_tables: dmdx.ItemTables | None
 ) -> Sources:
-    """A file that cannot be parsed is an error, unless it has no rows or its suffix differs from the data files'."""
-    tables, failures = {}, {}
+    """Read each of a directory's `paths` as a table.
+
+    A file that cannot be parsed is an error, unless it has no rows or its suffix differs from the data files'.
+    """
+    tables: dict[Path, DataTable] = {}
+    failures: dict[Path, InputError] = {}
     for path in paths:
         try:
-            tables[path] = read_data_file(path, headers, options.sheet, items)
+            tables[path] = read_data_file(path, headers, options.sheet, item_tables)
         except InputError as error:
             failures[path] = error
     for path in _find_other_workbooks(paths, tables, options):
         tables.pop(path, None)
         failures.pop(path, None)
-    data_suffixes = {path.suffix for path in tables} | set(_DATA_SUFFIXES) - {".txt", ".json"}
+    # A .txt or .json file may be a note or a configuration, unless another file with its suffix holds data.
+    unambiguous_suffixes = set(_DATA_SUFFIXES) - {".txt", ".json"}
+    data_suffixes = unambiguous_suffixes | {path.suffix for path in tables}
     for path, failure in failures.items():
-        lines = [line for line in path.read_bytes().splitlines() if line.strip(b"\0\xef\xbb\xbf\xfe\xff \t,;")]
+        lines = [line for line in path.read_bytes().splitlines() if line.strip(_BLANK_BYTES)]
         if not tables or (len(lines) > 1 and path.suffix in data_suffixes):
             raise failure
-    return Sources(list(tables.values()), paths, [path.name for path in failures])
+    return Sources(list(tables.values()), inputs=paths, empty_files=[path.name for path in failures])
 
 
 def _find_other_workbooks(paths: list[Path], tables: dict[Path, DataTable], options: ObservationSpec) -> list[Path]:
@@ -179,5 +207,6 @@ def _list_responses(table: DataTable, options: ObservationSpec) -> list[_Respons
     responses: list[_Response] = []
     for column in table.list_role_columns("rt", options.columns):
         times = table.get_numbers(column).round(6)
-        responses += zip(targets[times > 0], times[times > 0], strict=True)
+        is_timed = times > 0
+        responses += map(_Response, targets[is_timed], times[is_timed])
     return responses

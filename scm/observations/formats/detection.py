@@ -28,13 +28,16 @@ _ADAPTERS = (
 )
 
 
-def read_data_file(path: Path, headers: list[str], sheet: str | None, items: dmdx.ItemTables | None) -> DataTable:
-    """`items` describes the item numbers of a DMDX file."""
+def read_data_file(path: Path, headers: list[str], sheet: str | None, item_tables: dmdx.ItemTables | None) -> DataTable:
+    """Read a file of human data with the reader for its format.
+
+    `headers` are column names that distinguish the header row from a title. `item_tables` is given for DMDX files only.
+    """
     content = read_bytes(path, limits.TABLE_BYTES)
     if path.suffix.lower() in jatos.ARCHIVE_SUFFIXES:
         raise InputError(f"{path} is a zip archive. Unpack it, and give the directory.")
-    if items is not None:
-        return dmdx.parse_azk(decode_text(content, path), path, items)
+    if item_tables is not None:
+        return dmdx.parse_azk(decode_text(content, path), path, item_tables)
     head = content[:_HEAD_BYTES].replace(b"\0", b"")  # also matches UTF-16
     for signature, parse in _TEXT_PARSERS:
         if signature.search(head):
@@ -43,8 +46,15 @@ def read_data_file(path: Path, headers: list[str], sheet: str | None, items: dmd
 
 
 def adapt_table(table: Table) -> DataTable:
-    """Each adapter recognises its program by the column names, and returns None for any other table."""
+    """Apply the conventions of the program that wrote `table`, if it is a known one.
+
+    Each adapter recognises its program by the column names, and returns None for any other table.
+    """
     data_table = DataTable(**vars(table))
     if table.frame.empty:
         return data_table
-    return next(filter(None, (adapt(data_table) for adapt in _ADAPTERS)), data_table)
+    for adapt in _ADAPTERS:
+        adapted_table = adapt(data_table)
+        if adapted_table is not None:
+            return adapted_table
+    return data_table

@@ -29,7 +29,9 @@ _DISPLAY_ERROR = re.compile(r"!.*\bdisplay error", re.IGNORECASE)
 _NAMED_ITEM = re.compile(r"\bitem (\d+)", re.IGNORECASE)
 _BLANK_FRAME = re.compile(r'\bframe "\s*"', re.IGNORECASE)
 _OTHER_LINE = re.compile(r"$|!|\*+$|Item\s+RT|Subjects incorporated|Data file started")
-_TIMEOUT_STEP_MS = 50
+_SUBJECT_HEADER = re.compile(rb"\*\s+Subject \d+, ")
+_HEAD_BYTES = 1000  # the first subject header is within these
+_TIMEOUT_STEP_MS = 50  # a multiple of this is a round number
 
 
 class _Response(NamedTuple):
@@ -57,13 +59,16 @@ def select_data_files(paths: list[Path]) -> list[Path]:
 
 
 def _has_subject_header(path: Path) -> bool:
-    is_text = path.suffix.lower() == ".txt"
-    return is_text and bool(re.search(rb"\*\s+Subject \d+, ", read_bytes(path, limits.TABLE_BYTES)[:1000]))
+    if path.suffix.lower() != ".txt":
+        return False
+    head = read_bytes(path, limits.TABLE_BYTES)[:_HEAD_BYTES]
+    return bool(_SUBJECT_HEADER.search(head))
 
 
 def load_item_tables(paths: list[Path], options: ObservationSpec) -> ItemTables | None:
     """Return the item tables for the .azk files among `paths`, or None if there is no such file."""
-    if not (data_files := select_data_files(paths)):
+    data_files = select_data_files(paths)
+    if not data_files:
         options.reject_options(["item_table"], "the observations are not DMDX's .azk files")
         return None
     path = options.item_table or data_files[0].with_name(ITEM_TABLE)
@@ -82,18 +87,12 @@ def parse_azk(text: str, path: Path, item_tables: ItemTables) -> DataTable:
 
     DMDX appends each session to the file of its item file's name, so one file can hold sessions of several designs.
     """
-    sessions_by_table: dict[ItemTable, list[_Session]] = {}
-    for session in _parse_sessions(text, path):
-        if item_numbers := [response.item_number for response in session.responses.values()]:
-            table = item_tables.select_table(item_numbers, f"{path}, participant {session.participant}")
-            sessions_by_table.setdefault(table, []).append(session)
+    sessions_by_table = _group_by_item_table(_parse_sessions(text, path), item_tables, path)
     frames = []
     mistimed_rows: set[int] = set()
     for table, sessions in sessions_by_table.items():
         responses = [response for session in sessions for response in session.responses.values()]
-        if unknown_items := {response.item_number for response in responses} - set(table.labels.index):
-            numbers = format_list(sorted(int(number or 0) for number in unknown_items))
-            log.warning("%s: the item table lacks the items %s, which are left out.", path, numbers)
+        _warn_of_unknown_items(responses, table, path)
         timeout = _infer_timeout(pd.Series([response.signed_rt for response in responses]))
         for session in sessions:
             frames.append(_tabulate_session(session, table, timeout))
@@ -103,12 +102,33 @@ def parse_azk(text: str, path: Path, item_tables: ItemTables) -> DataTable:
     return DataTable(str(path), frame, typed=True, format_columns={"correct": "correct"}, invalid_rows=invalid_rows)
 
 
+def _group_by_item_table(
+    sessions: list[_Session], item_tables: ItemTables, path: Path
+) -> dict[ItemTable, list[_Session]]:
+    """Group the sessions that have responses by the item table of their design."""
+    sessions_by_table: dict[ItemTable, list[_Session]] = {}
+    for session in sessions:
+        item_numbers = [response.item_number for response in session.responses.values()]
+        if item_numbers:
+            table = item_tables.select_table(item_numbers, f"{path}, participant {session.participant}")
+            sessions_by_table.setdefault(table, []).append(session)
+    return sessions_by_table
+
+
+def _warn_of_unknown_items(responses: list[_Response], table: ItemTable, path: Path) -> None:
+    unknown_items = {response.item_number for response in responses} - set(table.labels.index)
+    if unknown_items:
+        numbers = sorted(int(number or 0) for number in unknown_items)  # item 0 is "" without its leading zeros
+        log.warning("%s: the item table lacks the items %s, which are left out.", path, format_list(numbers))
+
+
 def _parse_sessions(text: str, path: Path) -> list[_Session]:
     sessions: list[_Session] = []
     run_counts: Counter[str] = Counter()
     for line_number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if subject := _SUBJECT.fullmatch(line):
-            name = subject[2] or f"{path.stem}-{subject[1]}"
+            subject_number, subject_id = subject.groups()
+            name = subject_id or f"{path.stem}-{subject_number}"
             run_counts[name] += 1
             participant = name if run_counts[name] == 1 else f"{name} ({run_counts[name]})"
             refresh = _REFRESH_INTERVAL.search(line)
@@ -119,7 +139,8 @@ def _parse_sessions(text: str, path: Path) -> list[_Session]:
         elif sessions and _DISPLAY_ERROR.match(line):
             item = _NAMED_ITEM.search(line)
             item_number = item[1].lstrip("0") if item else None
-            sessions[-1].display_errors.append(_DisplayError(line_number, item_number, bool(_BLANK_FRAME.search(line))))
+            is_blank_frame = bool(_BLANK_FRAME.search(line))
+            sessions[-1].display_errors.append(_DisplayError(line_number, item_number, is_blank_frame))
         elif not _OTHER_LINE.match(line):
             raise InputError(f"{path}, line {line_number}: '{line[:40]}' is not an item number and a time.")
     return sessions
@@ -135,12 +156,13 @@ def _infer_timeout(signed_rts: pd.Series) -> float | None:
     The timeout is the longest time, and a whole number. It is told from a slow error by being a round number, by
     recurring, or by being whole where most times have decimals.
     """
-    longest = float(signed_rts.abs().max())
-    count = (signed_rts == -longest).sum()
-    if not (count and longest.is_integer()):
+    longest_rt = float(signed_rts.abs().max())
+    occurrence_count = (signed_rts == -longest_rt).sum()
+    if not (occurrence_count and longest_rt.is_integer()):
         return None
-    has_decimals = (signed_rts.dropna() % 1 != 0).mean() >= 0.5
-    return longest if longest % _TIMEOUT_STEP_MS == 0 or count > 1 or has_decimals else None
+    is_round = longest_rt % _TIMEOUT_STEP_MS == 0
+    most_have_decimals = (signed_rts.dropna() % 1 != 0).mean() >= 0.5
+    return longest_rt if is_round or occurrence_count > 1 or most_have_decimals else None
 
 
 def _tabulate_session(session: _Session, table: ItemTable, timeout: float | None) -> pd.DataFrame:

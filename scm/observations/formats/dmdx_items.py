@@ -41,9 +41,11 @@ class ItemTable:
         return all(matches_header(name, self.labels.columns) for name in _EXPORTED_HEADERS)
 
     def has_any_item(self, item_numbers: Collection[str]) -> bool:
+        """Return whether the table describes at least one of `item_numbers`."""
         return bool(self.labels.index.isin(item_numbers).any())
 
     def has_same_design(self, other: "ItemTable") -> bool:
+        """Return whether `other` has the same design identifier or, without one, the same labels."""
         return self.design_id == other.design_id if self.design_id else self.labels.equals(other.labels)
 
 
@@ -62,26 +64,27 @@ class ItemTables:
         self._archived_paths = sorted(archive.glob(f"*/{_EXPORT_PATH}")) if resolved_path.match(_EXPORT_PATH) else []
         # `path` is missing if the latest design has no DMDX export.
         is_required = is_specified and not self._archived_paths
-        self._current = read_item_table(path) if is_required or path.is_file() else None
+        self._current_table = read_item_table(path) if is_required or path.is_file() else None
 
     @property
     def is_empty(self) -> bool:
-        return self._current is None and not self._archived_paths
+        """Whether there is neither a current nor an archived table."""
+        return self._current_table is None and not self._archived_paths
 
     def select_table(self, item_numbers: Collection[str], session_name: str) -> ItemTable:
         """Return the table of the design that produced `item_numbers`. Raise InputError if it is not known."""
         table = self._find_table(item_numbers, session_name)
         if table.path not in self.used_paths:
             self.used_paths.append(table.path)
-            if table is not self._current:
+            if table is not self._current_table:
                 log.warning("%s ran an earlier design. Its labels are read from %s.", session_name, table.path)
         return table
 
     def _find_table(self, item_numbers: Collection[str], session_name: str) -> ItemTable:
-        current = self._current
+        current = self._current_table
         if current and current.has_any_item(item_numbers) and (self._is_specified or not current.design_id):
             return current
-        matches = [table for table in (current, *self._archived) if table and table.has_any_item(item_numbers)]
+        matches = [table for table in (current, *self._archived_tables) if table and table.has_any_item(item_numbers)]
         remedy = f"Give the {_EXPORT_PATH} of the design that was run, with {format_setting('item_table', 'FILE')}."
         if not all(table.has_same_design(matches[0]) for table in matches):
             paths = format_list(table.path for table in matches)
@@ -97,7 +100,7 @@ class ItemTables:
         )
 
     @cached_property
-    def _archived(self) -> list[ItemTable]:
+    def _archived_tables(self) -> list[ItemTable]:
         return list(map(read_item_table, self._archived_paths))
 
 
@@ -107,8 +110,10 @@ def read_item_table(path: Path) -> ItemTable:
     item_column = _find_item_column(table)
     # An item file writes + or - before the number for the correct response, and may pad it with zeros.
     numbers = table.frame[item_column].map(strip_decimal_zeros).str.lstrip("+-^=0")
-    items = table.frame.drop(columns=item_column).assign(item_number=numbers)[numbers != ""].drop_duplicates()
-    if len(repeated := items["item_number"][items["item_number"].duplicated()]):
+    numbered_rows = table.frame.drop(columns=item_column).assign(item_number=numbers)
+    items = numbered_rows[numbers != ""].drop_duplicates()
+    repeated = items.loc[items["item_number"].duplicated(), "item_number"]
+    if not repeated.empty:
         raise InputError(f"{path}, row {repeated.index[0]}: item {repeated.iloc[0]} is described twice.")
     labels = items.set_index("item_number")
     id_column = table.find_column("the design", ["design_id"])
@@ -125,8 +130,8 @@ def read_item_table(path: Path) -> ItemTable:
 
 def _find_item_column(table: Table) -> str:
     columns = table.frame.columns
-    candidates = (column for name in _ITEM_HEADERS for column in columns if matches_header(column, [name]))
-    for column in candidates:
-        if table.frame[column].str.match(r"[+-]?\d").any():
-            return str(column)
+    for header in _ITEM_HEADERS:  # in order of preference
+        for column in columns:
+            if matches_header(column, [header]) and table.frame[column].str.match(r"[+-]?\d").any():
+                return str(column)
     raise InputError(f"{table.source} needs a column `item` of item numbers. It has: {format_list(columns)}.")

@@ -16,14 +16,19 @@ _NONWORD_COLUMNS = {
 
 
 def adapt_table(table: DataTable) -> DataTable | None:
-    """Adds `lexicality`. In a file that has both kinds of item, the nonwords' values fill the words' columns."""
+    """Add `lexicality` to an item file of the English Lexicon Project. Return None for any other table.
+
+    In a file that has both kinds of item, the nonwords' values fill the words' columns.
+    """
     frame = table.frame.copy(deep=False)
-    has_words, has_nonwords = (name in frame for name in ("I_Mean_RT", "NWI_Mean_RT"))
+    has_words = "I_Mean_RT" in frame
+    has_nonwords = "NWI_Mean_RT" in frame
     if not (has_words or has_nonwords):
         return None
     is_nonword = np.full(len(frame), has_nonwords)
     if has_words and has_nonwords:
-        is_nonword = frame.filter(like="NWI_").apply(lambda column: column.str.contains(r"\d")).any(axis=1).to_numpy()
+        has_nonword_value = frame.filter(like="NWI_").apply(lambda column: column.str.contains(r"\d"))
+        is_nonword = has_nonword_value.any(axis=1).to_numpy()
         for word_column, nonword_column in _NONWORD_COLUMNS.items():
             if word_column in frame and nonword_column in frame:
                 frame[word_column] = frame[word_column].mask(is_nonword, frame[nonword_column])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,36 +20,69 @@ _REQUESTED_DURATION = r".*prime.*(dur|duration|time|ms)(?<!onsettime)(?<!rttime)
 _REFRESH_TOLERANCE_MS = 1  # a request of 50 ms is three frames at 60.003 Hz too
 
 
+class _LogFrame(NamedTuple):
+    """The attributes between a LogFrame Start line and its End line."""
+
+    level: int  # of nesting: 1 is the session
+    line_number: int
+    attributes: dict[str, str]
+
+
+class _Log(NamedTuple):
+    header: dict[str, str]
+    frames: list[_LogFrame]
+
+
 def parse_log(text: str, path: Path) -> DataTable:
-    """A row per innermost frame with a time. A parent is logged after its children, which inherit its attributes."""
+    """Parse a text log into a row for each innermost frame that has a reaction time.
+
+    A parent frame is logged after its children, which inherit its attributes.
+    """
+    parsed_log = _split_frames(text)
     records: dict[int, dict[str, str]] = {}
-    header: dict[str, str] = {}
-    pending_rows: list[tuple[int, dict[str, str]]] = []  # (level, row) until the parent frame is parsed
-    attributes, level, start_line, is_in_frame = header, 0, 0, False
-    for line_number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        name, _, value = map(str.strip, line.partition(":"))
-        if line == "*** LogFrame Start ***":
-            attributes, start_line, is_in_frame = {}, line_number, True
-        elif line == "*** LogFrame End ***":
-            is_in_frame = False
-            children = [record for child_level, record in pending_rows if child_level > level]
-            if not children and any(map(_TIME_ATTRIBUTE.fullmatch, attributes)):
-                records[start_line] = attributes
-                pending_rows.append((level, attributes))
-            for child in children:
-                _inherit_attributes(child, attributes, level)
-            pending_rows = [frame for frame in pending_rows if frame[0] <= level]
-            pending_rows += [(level, record) for record in children]
-        elif name == "Level" and value.isdigit() and not is_in_frame:
-            level = int(value)
-        elif not line.startswith("***") and name:
-            attributes[name] = value
+    # Each pending frame is a row, at the level of the last ancestor that it has inherited from.
+    pending_frames: list[_LogFrame] = []
+    for frame in parsed_log.frames:
+        children = [child for child in pending_frames if child.level > frame.level]
+        pending_frames = [other for other in pending_frames if other.level <= frame.level]
+        for child in children:
+            _inherit_attributes(child.attributes, frame.attributes, frame.level)
+            pending_frames.append(child._replace(level=frame.level))
+        has_time = any(_TIME_ATTRIBUTE.fullmatch(name) for name in frame.attributes)
+        if has_time and not children:
+            records[frame.line_number] = frame.attributes
+            pending_frames.append(frame)
     for record in records.values():
-        _inherit_attributes(record, header, 0)
+        _inherit_attributes(record, parsed_log.header, level=0)
     return build_table(path, records)
 
 
+def _split_frames(text: str) -> _Log:
+    """Split a text log into its header and its complete frames, in the order of the file."""
+    header: dict[str, str] = {}
+    frames = []
+    attributes = header  # receives the `name: value` lines
+    level = 0
+    start_line_number = 0
+    is_in_frame = False
+    for line_number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+        name, _, value = map(str.strip, line.partition(":"))
+        if line == "*** LogFrame Start ***":
+            attributes = {}
+            start_line_number = line_number
+            is_in_frame = True
+        elif line == "*** LogFrame End ***":
+            frames.append(_LogFrame(level, start_line_number, attributes))
+            is_in_frame = False
+        elif name == "Level" and value.isdigit() and not is_in_frame:
+            level = int(value)
+        elif name and not line.startswith("***"):
+            attributes[name] = value
+    return _Log(header, frames)
+
+
 def _inherit_attributes(record: dict[str, str], parent: dict[str, str], level: int) -> None:
+    """Copy to `record` the attributes of `parent` that it lacks, except responses. `level` is the parent's."""
     record_names = set(map(str.casefold, record))
     for name, value in parent.items():
         if name.casefold() not in record_names and not _RESPONSE_ATTRIBUTE.fullmatch(name):
@@ -109,6 +143,7 @@ def _assign_prime_duration(table: DataTable) -> DataTable:
         table = table.assign_role("measured_duration", "Prime onset to next onset", format_durations(measured))
     elif requested.notna().any() and "refresh_rate" in table.format_columns:
         frame_ms = 1000 / _read_property(table, [table.format_columns["refresh_rate"]])
+        # displayed = ceil((requested - tolerance) / frame) * frame
         displayed = np.ceil((requested - _REFRESH_TOLERANCE_MS) / frame_ms) * frame_ms
         table = table.assign_role("prime_duration", "Prime duration to next refresh", format_durations(displayed))
     else:

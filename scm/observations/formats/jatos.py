@@ -5,7 +5,7 @@ import logging
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scm.errors import InputError, format_list
 from scm.io.layout import format_cell
@@ -21,9 +21,14 @@ _SESSION_START = re.compile(r'^(\[|\{\s*"(data|trials|context)"\s*:\s*[\[{])', r
 _STUDY_RESULT = re.compile(r"study_result_(\d+)")
 _MAX_ARCHIVE_DEPTH = 2  # an archive may be unpacked into a subdirectory of its own name
 
+_MAX_RESULT_DEPTH = 3  # an upload is in study_result_ID/comp-result_ID/files/
+_NON_SPACE = re.compile(r"\S")
+
+_JsonObject = dict[str, object]
+
 
 class _Session(NamedTuple):
-    trials: list[dict[str, Any]]
+    trials: list[_JsonObject]
     line_number: int
     is_finished: bool = True
 
@@ -48,8 +53,10 @@ def _list_component_files(component: Path) -> list[Path]:
 
 def get_result_id(path: Path) -> str | None:
     """Return the ID of the study result that `path` belongs to, if it is in an archive."""
-    matches = (_STUDY_RESULT.fullmatch(name) for name in reversed(path.parent.parts[-3:]))
-    return next((match[1] for match in matches if match), None)
+    for directory_name in reversed(path.parent.parts[-_MAX_RESULT_DEPTH:]):
+        if match := _STUDY_RESULT.fullmatch(directory_name):
+            return match[1]
+    return None
 
 
 def parse_json(text: str, path: Path) -> DataTable:
@@ -58,8 +65,9 @@ def parse_json(text: str, path: Path) -> DataTable:
     OSWeb appends each trial to an open list, and replaces it with a complete document when the session ends.
     """
     sessions = _split_sessions(text, path)
-    if all(len(session.trials) == 1 and session.is_finished for session in sessions):  # JSON Lines
-        sessions = [_Session([trial for session in sessions for trial in session.trials], 1)]
+    is_json_lines = all(len(session.trials) == 1 and session.is_finished for session in sessions)
+    if is_json_lines:
+        sessions = [_Session([session.trials[0] for session in sessions], line_number=1)]
     records: list[dict[str, str]] = []
     unfinished_rows: list[int] = []
     for number, session in enumerate(sessions, start=1):
@@ -83,11 +91,11 @@ def parse_json(text: str, path: Path) -> DataTable:
 def _split_sessions(text: str, path: Path) -> list[_Session]:
     sessions: list[_Session] = []
     decoder = json.JSONDecoder()
-    start = end = 0
+    start = end = 0  # the bounds of the latest document in `text`
     line_number = 1
-    while (next_start := len(text) - len(text[end:].lstrip())) < len(text):
-        line_number += text.count("\n", start, next_start)
-        start = next_start
+    while first_character := _NON_SPACE.search(text, end):
+        line_number += text.count("\n", start, first_character.start())
+        start = first_character.start()
         try:
             document, end = decoder.raw_decode(text, start)
             if text.startswith(",", end):  # the first trial of a list without brackets
@@ -103,7 +111,7 @@ def _split_sessions(text: str, path: Path) -> list[_Session]:
     return sessions
 
 
-def _parse_unfinished_session(fragment: str) -> list[dict[str, Any]] | None:
+def _parse_unfinished_session(fragment: str) -> list[_JsonObject] | None:
     """Return the trials that can be recovered from truncated JSON, or None if `fragment` has another fault."""
     open_list = "[" + fragment.removeprefix("[").rstrip().removesuffix(",")
     try:
@@ -115,25 +123,45 @@ def _parse_unfinished_session(fragment: str) -> list[dict[str, Any]] | None:
         return None
 
 
-def _list_trial_lists(document: Any) -> list[list[dict[str, Any]]]:
-    """List the trials of each session in `document`. A trial inherits the fields of its session."""
+def _list_trial_lists(document: object) -> list[list[_JsonObject]]:
+    """List the trials of each session in `document`, which is a trial, a session, or a list of either."""
     if isinstance(document, dict):
         trials = _get_trials(document)
         if trials is None:
             return [[document]]
-        fields = {name: value for name, value in document.items() if not isinstance(value, list | dict)}
-        context = document.get("context")
-        if isinstance(context, dict) and RESULT_ID in context:
-            fields[RESULT_ID] = context[RESULT_ID]
-        return [[fields | trial for trial in session] for session in _list_trial_lists(trials)]
+        session_fields = _get_session_fields(document)
+        return [_add_fields(trial_list, session_fields) for trial_list in _list_trial_lists(trials)]
     if not isinstance(document, list):
         return []
-    items = [item for item in document if isinstance(item, dict) and item]
-    if items and all(_get_trials(item) is not None and "trial_type" not in item for item in items):
-        return [session for item in items for session in _list_trial_lists(item)]
-    nested = [session for item in document if isinstance(item, list) for session in _list_trial_lists(item)]
-    return nested or [items]
+    objects = [element for element in document if isinstance(element, dict) and element]
+    if objects and all(map(_is_session, objects)):
+        return [trial_list for session in objects for trial_list in _list_trial_lists(session)]
+    sublists = [element for element in document if isinstance(element, list)]
+    nested_trial_lists = [trial_list for sublist in sublists for trial_list in _list_trial_lists(sublist)]
+    return nested_trial_lists or [objects]
 
 
-def _get_trials(document: dict[str, Any]) -> list[Any] | None:
-    return next((document[key] for key in ("trials", "data") if isinstance(document.get(key), list)), None)
+def _is_session(json_object: _JsonObject) -> bool:
+    """Return whether the object holds trials. A jsPsych trial, which has a `trial_type`, may hold other `data`."""
+    return _get_trials(json_object) is not None and "trial_type" not in json_object
+
+
+def _get_session_fields(session: _JsonObject) -> _JsonObject:
+    """Return the fields that each trial of `session` inherits: its scalars and its JATOS result ID."""
+    fields = {name: value for name, value in session.items() if not isinstance(value, list | dict)}
+    context = session.get("context")
+    if isinstance(context, dict) and RESULT_ID in context:
+        fields[RESULT_ID] = context[RESULT_ID]
+    return fields
+
+
+def _add_fields(trials: list[_JsonObject], fields: _JsonObject) -> list[_JsonObject]:
+    return [fields | trial for trial in trials]
+
+
+def _get_trials(json_object: _JsonObject) -> list[object] | None:
+    for key in ("trials", "data"):
+        value = json_object.get(key)
+        if isinstance(value, list):
+            return value
+    return None

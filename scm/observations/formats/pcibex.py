@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote
 
 import pandas as pd
@@ -13,6 +14,7 @@ from scm.observations.formats.table import SESSION_COLUMN, DataTable, build_tabl
 
 _COLUMN_COMMENT = re.compile(r"#\s*(\d+)\.\s+(.*?)\.?")
 _EVENT_COLUMNS = ("PennElementType", "PennElementName", "Parameter", "Value", "EventTime")
+_ITEM_HEADERS = ("runid", "ordernumberofitem", "itemnumber")  # normalized; a change in any starts a trial
 _RESPONSE_ELEMENTS = ("Key", "Selector")
 _TIME_HEADERS = ("rt", "reaction_time", "response_time")
 _IBEX_NAMES = {"Time taken to answer": "rt", "Whether or not answer was correct (NULL if N/A)": "correct"}
@@ -26,7 +28,10 @@ Event = dict[str, str]
 
 
 def parse_results(text: str, path: Path) -> DataTable:
-    """A comment such as `# 13. target.` names a column for the rows below it."""
+    """Parse a results file into a row per event.
+
+    A comment such as `# 13. target.` names a column for the rows below it.
+    """
     names: dict[int, str] = {}
     records = {}
     separator = max(",;\t", key=text.count)  # a spreadsheet may have saved the file, and padded its comments
@@ -43,22 +48,20 @@ def parse_results(text: str, path: Path) -> DataTable:
 
 
 def adapt_table(table: DataTable) -> DataTable | None:
-    """Each trial's events become one row, with `NAME.keys` and `NAME.rt` for each element that took a response."""
+    """Merge the events of each PCIbex trial into one row. Return None for any other table.
+
+    The row has `NAME.keys` and `NAME.rt` for each element that took a response.
+    """
     frame = table.frame
     if not set(_EVENT_COLUMNS) <= set(frame.columns):
         return None
     if SESSION_COLUMN not in frame:
         frame = frame.assign(**{SESSION_COLUMN: frame.iloc[:, 0] + "-" + frame.iloc[:, 1]})
-    is_start = (frame["Parameter"] == "_Trial_") & (frame["Value"] == "Start")
-    item_columns = [c for c in frame.columns if normalize_header(c) in ("runid", "ordernumberofitem", "itemnumber")]
-    is_start |= (frame[item_columns] != frame[item_columns].shift()).any(axis=1)
-    trials: dict[int, dict[int, dict]] = {}
-    for trial, line_number, event in zip(is_start.cumsum(), frame.index, frame.to_dict("records"), strict=True):
-        trials.setdefault(trial, {})[line_number] = event
+
     variables = frame.loc[frame["PennElementType"] == "Var", "PennElementName"].unique()
     has_times = any(matches_header(name, _TIME_HEADERS) for name in (*frame.columns, *variables))
     records: dict[int, dict[str, str]] = {}
-    for events in trials.values():
+    for events in _split_trials(frame):
         records |= _merge_events(events, has_times)
     if not has_times:
         _require_target_onsets(records, table.source)
@@ -69,8 +72,24 @@ def adapt_table(table: DataTable) -> DataTable | None:
     return table.assign_role("measured_duration", _PRIME_DURATION) if _PRIME_DURATION in frame else table
 
 
+def _split_trials(frame: pd.DataFrame) -> list[dict[int, Event]]:
+    """Return each trial's events, by line number."""
+    item_cells = frame[[column for column in frame.columns if normalize_header(column) in _ITEM_HEADERS]]
+    is_new_item = (item_cells != item_cells.shift()).any(axis=1)
+    is_start_event = (frame["Parameter"] == "_Trial_") & (frame["Value"] == "Start")
+    trial_numbers = (is_new_item | is_start_event).cumsum()
+    trials: dict[int, dict[int, Event]] = {}
+    events = cast(list[Event], frame.to_dict("records"))
+    for trial_number, line_number, event in zip(trial_numbers, frame.index, events, strict=True):
+        trials.setdefault(trial_number, {})[line_number] = event
+    return list(trials.values())
+
+
 def _merge_events(events: dict[int, Event], has_times: bool) -> dict[int, dict[str, str]]:
-    """The trial as one record under the line number of its first response, or of its last event if it has none."""
+    """Merge a trial's events into one record, keyed by the line of its first response, or else of its last event.
+
+    `has_times` is True if the file logs reaction times, which are otherwise computed from the events' times.
+    """
     responses = {line: event for line, event in events.items() if event["PennElementType"] in _RESPONSE_ELEMENTS}
     first_line = min(responses, default=max(events))
     record = dict(events[first_line])
@@ -79,14 +98,16 @@ def _merge_events(events: dict[int, Event], has_times: bool) -> dict[int, dict[s
             record[event["PennElementName"]] = event["Value"]
     timed_events = [event for event in events.values() if event["EventTime"].isdigit()]  # otherwise "Never"
     timed_events.sort(key=_get_time)
-    if (duration := _measure_prime_duration(timed_events)) is not None:
+    duration = _measure_prime_duration(timed_events)
+    if duration is not None:
         record[_PRIME_DURATION] = str(duration)
     for response in reversed(responses.values()):  # an element's first response counts
         name = response["PennElementName"]
         record[f"{name}.keys"] = response["Value"]
         if not has_times and response["EventTime"].isdigit():
-            onset = _find_target_onset([event for event in timed_events if _get_time(event) < _get_time(response)])
-            record[f"{name}.rt"] = "" if onset is None else str(_get_time(response) - onset)
+            response_time = _get_time(response)
+            onset = _find_target_onset([event for event in timed_events if _get_time(event) < response_time])
+            record[f"{name}.rt"] = "" if onset is None else str(response_time - onset)
     return {first_line: record}
 
 
@@ -95,10 +116,11 @@ def _require_target_onsets(records: dict[int, dict[str, str]], source: str) -> N
     times = pd.DataFrame.from_dict(records, orient="index").filter(regex=r"\.rt$")
     if times.empty:
         return
-    main_times = times[times.count().idxmax()].dropna()
-    if (main_times == "").mean() > 0.5:
+    most_frequent_column = times.count().idxmax()
+    lacks_time = times[most_frequent_column].dropna() == ""
+    if lacks_time.mean() > 0.5:
         raise InputError(
-            f"{source}, line {(main_times == '').idxmax()}: the target's onset is not logged, so the response has no "
+            f"{source}, line {lacks_time.idxmax()}: the target's onset is not logged, so the response has no "
             "reaction time. Add a column RT to the file. In PCIbex, call .log() on the target's Text element."
         )
 
@@ -135,10 +157,11 @@ def _find_target_onset(events: list[Event]) -> int | None:
     last_display_time = _get_time(displays[-1]) if displays else 0
     if not timers or _get_time(timers[-1]) <= last_display_time:
         return None
-    is_primed = any(value and matches_header(column, ["prime"]) for column, value in timers[-1].items())
-    is_prime_logged = any(_PRIME_NAME.match(event["PennElementName"]) for event in events)
-    if _PRECEDING_NAME.search(timers[-1]["PennElementName"]):
+    last_timer = timers[-1]
+    if _PRECEDING_NAME.search(last_timer["PennElementName"]):
+        is_primed = any(value and matches_header(column, ["prime"]) for column, value in last_timer.items())
+        is_prime_logged = any(_PRIME_NAME.match(event["PennElementName"]) for event in events)
         may_precede_prime = is_primed and not is_prime_logged
-        if may_precede_prime or not _is_timer_event(timers[-1], "End"):
+        if may_precede_prime or not _is_timer_event(last_timer, "End"):
             return None
-    return _get_time(timers[-1])
+    return _get_time(last_timer)

@@ -22,20 +22,20 @@ _MAX_REPEATED_FRACTION = 0.25  # of targets that another session with the same i
 
 def assign_participants(tables: list[DataTable], options: ObservationSpec) -> list[DataTable]:
     """Make each session a participant, unless a logged identifier tells people apart."""
-    session_cells = [_get_sessions(table) for table in tables]
-    tables = [
-        table if cells is None else replace(table, frame=table.frame.assign(**{SESSION_COLUMN: cells.astype(object)}))
-        for table, cells in zip(tables, session_cells, strict=True)
-    ]
-    session_tables = [table for table, cells in zip(tables, session_cells, strict=True) if cells is not None]
-    if not session_tables or "participant" in map(str.lower, options.columns):
+    tables = list(tables)
+    session_table_indices = []
+    for index, table in enumerate(tables):
+        sessions = _get_sessions(table)
+        if sessions is not None:
+            tables[index] = replace(table, frame=table.frame.assign(**{SESSION_COLUMN: sessions.astype(object)}))
+            session_table_indices.append(index)
+    if not session_table_indices or "participant" in map(str.lower, options.columns):
         return tables
-    if _has_usable_identifiers(pd.concat([_tabulate_trials(table, options) for table in session_tables])):
-        return tables
-    return [
-        table if cells is None else table.assign_role("participant", SESSION_COLUMN)
-        for table, cells in zip(tables, session_cells, strict=True)
-    ]
+    trials = pd.concat([_tabulate_trials(tables[index], options) for index in session_table_indices])
+    if not _has_usable_identifiers(trials):
+        for index in session_table_indices:
+            tables[index] = tables[index].assign_role("participant", SESSION_COLUMN)
+    return tables
 
 
 def _get_sessions(table: DataTable) -> pd.Series | None:
@@ -74,7 +74,7 @@ def _tabulate_trials(table: DataTable, options: ObservationSpec) -> pd.DataFrame
             "target": frame[targets[0]].map(parse_label) if targets else "",
         }
     )
-    unusable_rows = {*table.event_rows, *(row for rows in table.invalid_rows.values() for row in rows)}
+    unusable_rows = set(table.event_rows).union(*table.invalid_rows.values())
     return trials[~frame.index.isin(unusable_rows)]
 
 

@@ -16,6 +16,8 @@ SESSION_COLUMN = "run_id"  # identifies the session, in formats that delimit the
 
 @dataclass(frozen=True)
 class DataTable(Table):
+    """A table of human data, with what its file format says about the rows."""
+
     event_rows: tuple[int, ...] = ()  # row numbers of non-response events
     logs_frames: bool = False  # one row per display frame instead of per trial
     is_json: bool = False  # as online experiments store their data
@@ -23,6 +25,7 @@ class DataTable(Table):
     invalid_rows: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
 
     def select_rows(self, is_selected: np.ndarray) -> Self:
+        """Return the table with only the rows where `is_selected` is True."""
         return self if is_selected.all() else replace(self, frame=self.frame[is_selected])
 
     def assign_role(self, role: str, column: str, cells: pd.Series | str | None = None) -> Self:

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from typing import Any
 
 import pandas as pd
 
@@ -12,10 +11,11 @@ from scm.observations.formats.dmdx_items import ITEM_NUMBER_DIGITS, ITEM_TABLE
 from scm.planning.exports.session import CAPITAL_SHARP_S, LABEL_COLUMNS, PresentationSpec, Session
 
 # DirectInput scan codes, which `#keyboard` takes on every localisation of Windows.
+_FIRST_SCAN_CODE_BY_ROW = {"qwertyuiop": 16, "asdfghjkl": 30, "zxcvbnm": 44, " ": 57}
 _SCAN_CODES = {
-    key: first_code + offset
-    for first_code, row in ((16, "qwertyuiop"), (30, "asdfghjkl"), (44, "zxcvbnm"), (57, " "))
-    for offset, key in enumerate(row)
+    key: scan_code
+    for keyboard_row, first_code in _FIRST_SCAN_CODE_BY_ROW.items()
+    for scan_code, key in enumerate(keyboard_row, start=first_code)
 }
 _DELIMITER = re.compile('[;"“”]')
 _LINE_WIDTH = 56  # characters of 20-point Courier New that fit in 1,024 pixels
@@ -34,16 +34,22 @@ def build_files(session: Session) -> dict[str, Content]:
 
 
 def _compute_item_numbers(session: Session, list_number: int) -> pd.Series:
-    """Concatenate the digits of the design, the list and the trial: an .azk file records nothing else of a trial."""
+    """Concatenate the digits of the design, the list and the trial: an .azk file records nothing else of a trial.
+
+    item = prefix * design_stride + list_number * list_stride + trial, where the strides are powers of 10, and `prefix`
+    is the design's identifier reduced to the remaining digits, without a leading zero.
+    """
     trials = session.lists[list_number]
     list_stride = 10 ** len(str(len(trials)))
     design_stride = list_stride * 10 ** len(str(len(session.lists)))
     smallest_prefix = 10 ** (ITEM_NUMBER_DIGITS - 1) // design_stride
-    prefix = smallest_prefix + int(session.design_id, 16) % (9 * smallest_prefix)
+    prefix_count = 9 * smallest_prefix
+    prefix = smallest_prefix + int(session.design_id, 16) % prefix_count
     return prefix * design_stride + list_number * list_stride + trials["trial"]
 
 
 def _format_script(trials: pd.DataFrame, presentation: PresentationSpec) -> str:
+    """Format a list's item file as RTF: the parameter line, then the messages and an item per trial."""
     messages = presentation.get_messages()
     # Under <cr>, a positive delay counts from the previous target's onset, and so has elapsed before the response.
     # A negative one means as soon as possible, plus that many ticks (DMDX help, "Delay Keyword").
@@ -53,26 +59,30 @@ def _format_script(trials: pd.DataFrame, presentation: PresentationSpec) -> str:
         f"<mr +#{_SCAN_CODES[' ']}> <mpr +#{_SCAN_CODES[presentation.word_key]}> "
         f"<mnr +#{_SCAN_CODES[presentation.nonword_key]}> <eop>"
     ]
-    for trial in trials.itertuples():
-        if trial.message:
-            lines.append(_format_message(messages[trial.message]))
+    for _, trial in trials.iterrows():
+        if trial["message"]:
+            lines.append(_format_message(messages[trial["message"]]))
         lines.append(_format_item(trial))
     lines.append(_format_message(messages["end"]))
     return _RTF_HEADER + "".join(f"{_escape_rtf(line)}\\par\r\n" for line in lines) + "}"
 
 
-def _format_item(trial: Any) -> str:
+def _format_item(trial: pd.Series) -> str:
     """Format one DMDX item. The target frame starts the RT timer and is displayed until the next item."""
     frames = [(trial.blank_frames, " "), (trial.mask_frames, trial.mask_text), (trial.prime_frames, trial.prime)]
     timed_frames = "".join(f"<fd {count}> {_quote_text(text)} / " for count, text in frames if count)
     response_code = "+" if trial.lexicality == "word" else "-"
     target_text = trial.target_text.replace(CAPITAL_SHARP_S, "SS")  # the capital spelling that Windows-1252 has
-    return f"{response_code}{trial.item} {timed_frames}* {_quote_text(target_text)};"
+    return f"{response_code}{trial['item']} {timed_frames}* {_quote_text(target_text)};"
 
 
 def _format_message(message: str) -> str:
-    lines = [line for paragraph in message.splitlines() for line in textwrap.wrap(paragraph, _LINE_WIDTH) or [" "]]
-    frames = [f"<ln {index - len(lines) // 2}> {_quote_text(line)}" for index, line in enumerate(lines or [" "])]
+    """Format an instruction item, whose lines are centred vertically."""
+    lines = []
+    for paragraph in message.splitlines() or [""]:
+        lines += textwrap.wrap(paragraph, _LINE_WIDTH) or [" "]
+    first_line_offset = -(len(lines) // 2)
+    frames = [f"<ln {offset}> {_quote_text(line)}" for offset, line in enumerate(lines, start=first_line_offset)]
     return f"0 {', '.join(frames)};"
 
 
@@ -87,7 +97,10 @@ def _escape_rtf(text: str) -> str:
 
 
 def _escape_character(character: str) -> str:
-    """DMDX reads Windows-1252 by default, and other characters only with its Unicode option."""
+    """Return the RTF escape sequence of `character`.
+
+    DMDX reads Windows-1252 by default, and other characters only with its Unicode option.
+    """
     if encoded := character.encode("cp1252", errors="ignore"):
         return f"\\'{encoded.hex()}"
     return "".join(f"\\u{unit}?" for unit in memoryview(character.encode("utf-16-le")).cast("h"))

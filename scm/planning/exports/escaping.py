@@ -14,10 +14,13 @@ _CONVERTED_PREFIX = re.compile(r"[\d.+-]|#n|(nan?|null|none|inf|infinity|true|fa
 
 
 def encode_cell(text: str) -> str:
-    prefix, remainder = (text[0], text[1:]) if _CONVERTED_PREFIX.match(text) else ("", text)
+    """Percent-encode the special characters of `text`, and its first character if it would be read as another type."""
+    prefix = text[0] if _CONVERTED_PREFIX.match(text) else ""
+    remainder = text.removeprefix(prefix)
     encoded_prefix = "".join(f"%{byte:02X}" for byte in prefix.encode())
     return encoded_prefix + _SPECIAL_CHARACTER.sub(lambda match: quote(match[0], safe=""), remainder)
 
 
 def encode_text_columns(trials: pd.DataFrame) -> pd.DataFrame:
+    """Apply `encode_cell` to each non-numeric column of `trials`."""
     return trials.assign(**{name: trials[name].map(encode_cell) for name in trials.select_dtypes(exclude="number")})

@@ -6,6 +6,7 @@ from scm.planning.exports.session import Session
 
 
 def build_files(session: Session) -> dict[str, Content]:
+    """Return the script, keyed by its file name."""
     script = session.render_template(
         "opensesame.osexp",
         lists={number: encode_text_columns(trials).to_dict("records") for number, trials in session.lists.items()},
