@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from pydantic import Field
@@ -27,6 +26,8 @@ MAX_ROW_COUNT = 100_000
 
 
 class PseudowordSpec(Spec):
+    """The settings of `scm.pseudowords`, for validation and for the run record."""
+
     count: int = Field(ge=1, le=MAX_COUNT)
     vocabulary: VocabularySpec
     screen: OneOrMore[VocabularySpec]
@@ -81,7 +82,8 @@ def pseudowords(
     settings = {"count": count, "vocabulary": vocabulary, "screen": screen, "exclude": exclude}
     spec = PseudowordSpec.parse(settings | {"column": column, "sheet": sheet, "seed": seed}, "pseudowords")
     lexicon = load_lexicon(spec.vocabulary)
-    sources = _read_sources(*_load_word_list(words, file, spec), lexicon)
+    word_list = _load_word_list(words, file, spec)
+    sources = _read_sources(word_list.table, word_list.word_column, lexicon)
     if len(sources) * spec.count > MAX_ROW_COUNT:
         raise InputError(
             f"{len(sources):,} words with count {spec.count:,} exceed the limit of {MAX_ROW_COUNT:,} pseudowords."
@@ -94,26 +96,37 @@ def pseudowords(
     excluded = map(lexicon.normalize_string, spec.exclude)
     table = generate_pseudowords(lexicon, sources, spec.count, spec.seed, excluded, screens, jobs)
     is_missing = table["pseudoword"] == ""
-    for rows, problem in (
-        (table[is_missing], "Too few pseudowords could be made"),
-        (table[~is_missing & (table["note"] != "")], "The consonant-vowel structure is approximate"),
-    ):
-        if len(rows):
-            source, note = rows.iloc[0][["source", "note"]]
-            log.warning("%s for %s. %s: %s", problem, format_list(rows["source"].unique()), source, note)
-    vocabularies = [spec.vocabulary, *spec.screen]
-    first_record, *screen_records = (vocabulary.to_record() for vocabulary in vocabularies)
-    record = spec.model_dump(exclude={"vocabulary", "screen"}) | {"vocabulary": first_record, "screen": screen_records}
-    paths = (file, *(vocabulary.resolve_path(Path()) for vocabulary in vocabularies))
-    inputs = [Path(path) for path in paths if isinstance(path, str | Path)]
-    return ResultTable.from_frame(table, "pseudowords", dict(sorted(record.items())), inputs)
+    is_approximate = ~is_missing & (table["note"] != "")
+    _warn_of_rows(table[is_missing], "Too few pseudowords could be made")
+    _warn_of_rows(table[is_approximate], "The consonant-vowel structure is approximate")
+    vocabulary_paths = [used.resolve_path(Path()) for used in (spec.vocabulary, *spec.screen)]
+    inputs = [Path(path) for path in (file, *vocabulary_paths) if isinstance(path, str | Path)]
+    return ResultTable.from_frame(table, "pseudowords", _build_record(spec), inputs)
 
 
-def _load_word_list(words: Any, file: TableSource | None, spec: PseudowordSpec) -> WordList:
+def _warn_of_rows(rows: pd.DataFrame, problem: str) -> None:
+    """Warn of `problem` for the source words of `rows`, if there are any, with the first row's note."""
+    if rows.empty:
+        return
+    first_row = rows.iloc[0]
+    sources = format_list(rows["source"].unique())
+    log.warning("%s for %s. %s: %s", problem, sources, first_row["source"], first_row["note"])
+
+
+def _build_record(spec: PseudowordSpec) -> dict[str, object]:
+    record = spec.model_dump(exclude={"vocabulary", "screen"})
+    record["vocabulary"] = spec.vocabulary.to_record()
+    record["screen"] = [vocabulary.to_record() for vocabulary in spec.screen]
+    return dict(sorted(record.items()))
+
+
+def _load_word_list(words: object, file: TableSource | None, spec: PseudowordSpec) -> WordList:
     if isinstance(words, pd.DataFrame) and file is None:
-        words, file = (), words
+        file = words
+        words = ()
     cells = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else [words]
-    if bool(cells) == (file is not None):
+    has_file = file is not None
+    if bool(cells) == has_file:  # both, or neither
         raise InputError(f"Give either words or {format_setting('file')}.")
     if file is None:
         reject_file_settings(column=spec.column, sheet=spec.sheet)

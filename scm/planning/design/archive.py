@@ -1,12 +1,11 @@
 """Keep a copy of a saved design before another one replaces it, so that its logs can always be labelled."""
 
 import hashlib
-import itertools
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, get_args
+from typing import get_args
 
 import yaml
 
@@ -30,7 +29,7 @@ def archive_previous_design(output_directory: Path, new_files: Mapping[str, Cont
     record = read_record(output_directory)
     if record is None:
         return
-    files = _read_outputs(output_directory, record)
+    files = _read_outputs(output_directory, record["outputs"])
     presented_names = [name for name in files if PurePosixPath(name).parts[0] in _PRESENTED_PATHS]
     if all(name in new_files and encode_content(new_files[name]) == files[name] for name in presented_names):
         return
@@ -45,10 +44,10 @@ def archive_previous_design(output_directory: Path, new_files: Mapping[str, Cont
     log.warning("The previous design, with its lists and exports, is kept in %s.", directory)
 
 
-def _read_outputs(output_directory: Path, record: Mapping[str, Any]) -> dict[str, bytes]:
-    """Read the files that `record` lists, omitting any that were deleted or lie outside `output_directory`."""
+def _read_outputs(output_directory: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Read the files `names`, omitting any that were deleted or lie outside `output_directory`."""
     root = output_directory.resolve()
-    paths = {name: (root / name).resolve() for name in record["outputs"]}
+    paths = {name: (root / name).resolve() for name in names}
     return {name: path.read_bytes() for name, path in paths.items() if path.is_relative_to(root) and path.is_file()}
 
 
@@ -71,5 +70,9 @@ def _select_directory(archive: Path, design_id: str, files: Mapping[str, bytes])
         existing_names = (name for name in files if (directory / name).exists())
         return any((directory / name).read_bytes() != files[name] for name in existing_names)
 
-    names = itertools.chain([design_id], (f"{design_id}-{number}" for number in itertools.count(2)))
-    return next(archive / name for name in names if not has_conflict(archive / name))
+    directory = archive / design_id
+    number = 1
+    while has_conflict(directory):
+        number += 1
+        directory = archive / f"{design_id}-{number}"
+    return directory

@@ -1,6 +1,7 @@
 """The matched targets, their yoked foils, and the practice items."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,45 +10,74 @@ from scm.errors import InputError, format_list
 from scm.lexicon.words import Lexicon
 from scm.planning.design.counterbalancing import assign_sublists
 from scm.planning.design.foils import FoilGenerator
-from scm.planning.design.matching import Method, Problem, select_matched
+from scm.planning.design.matching import Method, Problem, Selection, select_matched
 from scm.planning.design.pools import Pool, collect_strings, find_conflicts, partition_pools
 from scm.planning.design.spec import DesignSpec, GroupSpec
 from scm.planning.design.spelling import Spellings
 from scm.planning.design.word_tables import WordTables
 from scm.stimuli.variables import VARIABLES
 
+
+class _PoolSize(NamedTuple):
+    """How many candidates to sample for a group, in one attempt to select its targets."""
+
+    per_target: int
+    minimum: int
+
+
 _STANDARD_VARIABLES = ("length", "zipf", "n", "old20")
-_POOL_SIZES = ((5, 400), (12, 4000))  # per attempt: candidates per target, and the minimum per group
-_UNMATCHED_POOL_SIZE = (2, 16)
+_UNMATCHED_POOL_SIZE = _PoolSize(per_target=2, minimum=16)
+_POOL_SIZES = (_PoolSize(per_target=5, minimum=400), _PoolSize(per_target=12, minimum=4000))
+_PRACTICE_CANDIDATES_PER_WORD = 3
+_EXTRA_PRACTICE_CANDIDATES = 12
 _SELECTION_ATTEMPTS = 10  # each attempt excludes the words without a foil
 _ATTEMPTS_BEFORE_SCREENING = 2
 
 
 class ItemBuilder:
-    """Item tables have `target`, `group`, `lexicality`, `source`, `primes` (by condition) and `sublist`."""
+    """Selects a design's targets, foils and practice items.
+
+    They are returned as item tables, which have the columns `target`, `group`, `lexicality`, `source` (a foil's
+    word, or else ""), `primes` (by condition) and `sublist`.
+
+    Attributes
+    ----------
+    matched
+        The variables on which the groups are matched.
+    variables
+        All variables that are reported for the items.
+    method
+        The matching method that `build_items` used.
+    """
 
     def __init__(self, spec: DesignSpec, tables: WordTables, screen: list[Lexicon]) -> None:
-        self._spec, self._tables = spec, tables
+        self._spec = spec
+        self._tables = tables
         self._rng = np.random.default_rng(spec.seed)
+        # All tables are read first, because `match` and any group may name their columns.
         tables.read_words(spec.norms, "norms")
-        for sources in (spec.candidates, *(group.candidates for group in spec.groups)):
-            tables.read_words(sources, "candidates")
+        tables.read_words(spec.candidates, "candidates")
+        for group in spec.groups:
+            tables.read_words(group.candidates, "candidates")
         self.spellings = Spellings(spec, tables.lexicon, tables.paths)
-        foil_generator = FoilGenerator(tables.lexicon, self.spellings, screen, spec.seed, spec.tolerance)
-        self._generate_foils = foil_generator.generate_foils
+        self._foil_generator = FoilGenerator(tables.lexicon, self.spellings, screen, spec.seed, spec.tolerance)
         self._excluded = set(tables.read_words(spec.exclude, "exclude", has_norms=False))
         self.matched = list(dict.fromkeys(tables.resolve_name(name, "match") for name in spec.match))
         self._reject_unused_tables()
         self.method: Method = "distribution"
         self._pools = [Pool(group, spec, tables, self.spellings, self._excluded, self.matched) for group in spec.groups]
-        criteria = [name for name in VARIABLES if any(getattr(group, name, None) for group in spec.groups)]
+        criteria = [name for name in VARIABLES if self._is_criterion(name)]
         reported_variables = [name for name in criteria if name != "frequency"]  # reported as zipf
         norms = [name for pool in self._pools for name in pool.norm_names]
         self.variables = list(dict.fromkeys([*_STANDARD_VARIABLES, *self.matched, *reported_variables, *norms]))
         tables.warn_shadowed_columns([*self.matched, *criteria])
-        self._values: dict[str, dict[str, float]] = {name: {} for name in self.variables}
+        self._value_cache: dict[str, dict[str, float]] = {name: {} for name in self.variables}
+
+    def _is_criterion(self, variable: str) -> bool:
+        return any(getattr(group, variable, None) for group in self._spec.groups)
 
     def build_items(self) -> pd.DataFrame:
+        """Select the targets and their foils, and return them as an item table with a column per variable."""
         items = self._select_targets(set())
         if self._spec.foil_count:
             items = self._add_foils(items)
@@ -81,87 +111,109 @@ class ItemBuilder:
         """Append a foil per word. Words without a foil are rejected, and the selection is repeated."""
         rejected_words: set[str] = set()
         for attempt in range(_SELECTION_ATTEMPTS):
-            foils, unpaired_words = self._generate_foils(targets, self._pools, self._excluded, self.matched)
+            foils, unpaired_words = self._foil_generator.generate_foils(
+                targets, self._pools, self._excluded, self.matched
+            )
             if not unpaired_words:
                 return pd.concat([targets, foils], ignore_index=True)
             rejected_words.update(unpaired_words)
             if attempt == _ATTEMPTS_BEFORE_SCREENING:  # screen the whole pool, as such words are frequent
                 for pool in self._pools:
                     words = pool.create_items([word for word in pool.primes if word not in rejected_words])
-                    rejected_words.update(self._generate_foils(words, [pool], self._excluded)[1])
+                    generated = self._foil_generator.generate_foils(words, [pool], self._excluded)
+                    rejected_words.update(generated.unpaired_words)
             targets = self._select_targets(rejected_words)
         raise InputError(f"foils: no pseudoword with every prime was found for {format_list(unpaired_words)}.")
 
     def build_practice(self, items: pd.DataFrame) -> pd.DataFrame:
         """Select practice words of the targets' lengths, and their foils, excluding all strings in `items`."""
-        spec, used_strings = self._spec, collect_strings(items)
+        spec = self._spec
         if not spec.practice:
             return items.iloc[:0]
-        first_group, has_nonwords = spec.groups[0], (items["lexicality"] == "nonword").any()
+        used_strings = collect_strings(items)
+        first_group = spec.groups[0]
+        has_nonwords = (items["lexicality"] == "nonword").any()
         lengths = items["length"][items["group"] == first_group.group]
         count = (spec.practice + 1) // 2 if has_nonwords else spec.practice
         group = GroupSpec(
             group="practice", count=count, length=(lengths.min(), lengths.max()), primes=first_group.primes
         )
         excluded = self._excluded | set(items["target"])
-        pool = Pool(group, spec.model_copy(update={"candidates": []}), self._tables, self.spellings, excluded, [])
-        pool.extend_sample(3 * count + 12)
-        words = pool.create_items(list(pool.primes))
-        words = words.drop(index=find_conflicts(list(pool.primes), list(pool.primes.values()), ())[:, 0])
+        spec_without_candidates = spec.model_copy(update={"candidates": []})
+        pool = Pool(group, spec_without_candidates, self._tables, self.spellings, excluded, matched=[])
+        pool.extend_sample(_PRACTICE_CANDIDATES_PER_WORD * count + _EXTRA_PRACTICE_CANDIDATES)
+        conflicts = find_conflicts(list(pool.primes), list(pool.primes.values()), stem_exempt=())
+        words = pool.create_items(list(pool.primes)).drop(index=conflicts[:, 0])
         words = words[~words["target"].isin(used_strings)]
-        foils, unpaired_words = self._generate_foils(
-            words if has_nonwords else words.iloc[:0], [pool], excluded | used_strings
-        )
+        foil_sources = words if has_nonwords else words.iloc[:0]
+        foils, unpaired_words = self._foil_generator.generate_foils(foil_sources, [pool], excluded | used_strings)
         words = words[~words["target"].isin(unpaired_words)].head(count)
         if len(words) < count:
             raise InputError(f"practice: only {len(words)} unused words were found, not {count}. Lower `practice`.")
-        practice = pd.concat([words, foils[foils["source"].isin(words["target"])]]).head(spec.practice)
+        foils = foils[foils["source"].isin(words["target"])]
+        practice = pd.concat([words, foils]).head(spec.practice)
         return practice.assign(sublist=np.arange(len(practice)) % len(spec.cells) + 1).reset_index(drop=True)
 
     def _get_values(self, strings: Iterable[str], names: list[str]) -> pd.DataFrame:
+        """Return a row per string and a column per variable of `names`. Length counts the displayed letters."""
         strings = list(strings)
+        columns = {}
         for name in names:
-            missing = [string for string in strings if string not in self._values[name]]
+            cache = self._value_cache[name]
+            missing = [string for string in strings if string not in cache]
             spelled = list(map(self.spellings.get_spelling, missing)) if name == "length" else missing
-            self._values[name].update(zip(missing, self._tables.get_values(name, spelled).tolist(), strict=True))
-        columns = {name: list(map(self._values[name].get, strings)) for name in names}
+            cache.update(zip(missing, self._tables.get_values(name, spelled).tolist(), strict=True))
+            columns[name] = [cache[string] for string in strings]
         return pd.DataFrame(columns, index=range(len(strings)))
 
     def _select_targets(self, rejected_words: set[str]) -> pd.DataFrame:
-        spec, pools = self._spec, self._pools
-        matched = self.matched if len(pools) > 1 else []
-        methods: list[Method] = [spec.matching] if spec.matching else ["item", "distribution"]
-        methods = methods if matched and spec.has_equal_counts else ["distribution"]
-        for method in methods:
-            for candidates_per_target, min_size in _POOL_SIZES if matched else (_UNMATCHED_POOL_SIZE, *_POOL_SIZES):
-                for pool in pools:
-                    pool.extend_sample(max(candidates_per_target * pool.group.count, min_size))
-                candidates = partition_pools(pools, rejected_words)
-                undersized_pools = [
-                    (pool, len(words))
-                    for pool, words in zip(pools, candidates, strict=True)
-                    if len(words) < pool.group.count
-                ]
-                if undersized_pools and min_size < _POOL_SIZES[-1][1] and not all(pool.is_exhausted for pool in pools):
+        """Select each group's targets, trying each matching method on ever larger pools until one succeeds."""
+        matched = self.matched if len(self._pools) > 1 else []
+        pool_sizes = _POOL_SIZES if matched else (_UNMATCHED_POOL_SIZE, *_POOL_SIZES)
+        for method in self._list_methods(matched):
+            for pool_size in pool_sizes:
+                candidates = self._sample_candidates(pool_size, rejected_words)
+                if candidates is None:
                     continue
-                if undersized_pools:
-                    raise self._create_shortage_error(*undersized_pools[0], rejected_words)
-                rows = pd.concat(map(Pool.create_items, pools, candidates), ignore_index=True)
-                problem = self._create_problem(rows, matched)
-                selection = select_matched(problem, method, spec.tolerance, self._rng)
-                if selection and (selection[1] < spec.tolerance).all():
+                problem = self._create_problem(candidates, matched)
+                selection = select_matched(problem, method, self._spec.tolerance, self._rng)
+                if selection and (selection.differences < self._spec.tolerance).all():
                     self.method = method
-                    parts = [rows.iloc[indices] for indices in selection[0]]
-                    if method == "item":
-                        parts = [part.assign(set=range(1, len(part) + 1)) for part in parts]
-                    return pd.concat(parts, ignore_index=True)
-                if all(pool.is_exhausted for pool in pools):
+                    return _extract_targets(candidates, selection, method)
+                if self._are_pools_exhausted():
                     break
-        raise self._create_matching_error(problem, selection and selection[1], method)
+        raise self._create_matching_error(problem, selection, method)
+
+    def _list_methods(self, matched: list[str]) -> list[Method]:
+        """List the matching methods to try, in order."""
+        if not (matched and self._spec.has_equal_counts):
+            return ["distribution"]
+        return [self._spec.matching] if self._spec.matching else ["item", "distribution"]
+
+    def _are_pools_exhausted(self) -> bool:
+        return all(pool.is_exhausted for pool in self._pools)
+
+    def _sample_candidates(self, pool_size: _PoolSize, rejected_words: set[str]) -> pd.DataFrame | None:
+        """Extend the pools to `pool_size`, and return their candidates as an item table.
+
+        If a group has too few, return None where a larger size may help, and otherwise raise InputError.
+        """
+        for pool in self._pools:
+            pool.extend_sample(max(pool_size.per_target * pool.group.count, pool_size.minimum))
+        can_extend = pool_size != _POOL_SIZES[-1] and not self._are_pools_exhausted()
+        item_tables = []
+        for pool, words in zip(self._pools, partition_pools(self._pools, rejected_words), strict=True):
+            if len(words) < pool.group.count:
+                if can_extend:
+                    return None
+                raise self._create_shortage_error(pool, len(words), rejected_words)
+            item_tables.append(pool.create_items(words))
+        return pd.concat(item_tables, ignore_index=True)
 
     def _create_problem(self, rows: pd.DataFrame, matched: list[str]) -> Problem:
         values = self._get_values(rows["target"], matched)
-        if len(undefined := values.columns[values.isna().any()]):
+        undefined = values.columns[values.isna().any()]
+        if len(undefined):
             raise InputError(f"match: {undefined[0]} is undefined, because the vocabulary is too small.")
         custom_groups = [pool.name for pool in self._pools if pool.group.candidates or self._spec.candidates]
         custom_words = set(rows["target"][rows["group"].isin(custom_groups)])
@@ -180,12 +232,14 @@ class ItemBuilder:
             )
         return pool.search.create_shortage_error("groups", pool.name, match_count)
 
-    def _create_matching_error(self, problem: Problem, differences: np.ndarray | None, method: Method) -> InputError:
-        if differences is None:
+    def _create_matching_error(self, problem: Problem, selection: Selection | None, method: Method) -> InputError:
+        if selection is None:
             return InputError(
                 "groups: too few candidates remain if no target may be another's prime, or another plus a suffix. "
                 "Widen the criteria, or lower `count`."
             )
+        differences = selection.differences
+        alternative_remedy = ", or use `matching: distribution`" if method == "item" else ""
         worst_index = int(differences.argmax())
         samples = [problem.values[problem.groups == index, worst_index] for index in range(len(self._pools))]
         pools = "; ".join(
@@ -195,8 +249,7 @@ class ItemBuilder:
         return InputError(
             f"match: the groups cannot be matched on {self.matched[worst_index]}. The closest selection found has a "
             f"standardised difference of {differences[worst_index]:.2f}, and `tolerance` is {self._spec.tolerance:g}. "
-            f"Candidates tried were {pools}. Widen the criteria, or lower `count`"
-            f"{', or use `matching: distribution`' * (method == 'item')}."
+            f"Candidates tried were {pools}. Widen the criteria, or lower `count`{alternative_remedy}."
         )
 
     def _assign_sublists(self, items: pd.DataFrame) -> pd.DataFrame:
@@ -208,4 +261,13 @@ class ItemBuilder:
             features = pd.concat([values.loc[targets], foil_values.reindex(targets)], axis=1).astype(float)
             indices = assign_sublists(features.dropna(axis=1).to_numpy(), len(self._spec.cells), self._rng)
             sublists.update(zip(targets, indices + 1, strict=True))
-        return items.assign(sublist=items["source"].where(items["source"] != "", items["target"]).map(sublists))
+        source_words = items["source"].where(items["source"] != "", items["target"])
+        return items.assign(sublist=source_words.map(sublists))
+
+
+def _extract_targets(candidates: pd.DataFrame, selection: Selection, method: Method) -> pd.DataFrame:
+    """Return the selected rows of `candidates`, by group. With item matching, `set` numbers the matched sets."""
+    groups = [candidates.iloc[indices] for indices in selection.indices]
+    if method == "item":
+        groups = [group.assign(set=range(1, len(group) + 1)) for group in groups]
+    return pd.concat(groups, ignore_index=True)

@@ -1,7 +1,7 @@
 """The schema of the design file."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -25,16 +25,58 @@ UNPRIMED = "unprimed"
 Soa = Annotated[float, Field(ge=0, le=limits.PRIME_CYCLES)]
 # Words, and files or DataFrames of them.
 WordSources = Annotated[
-    list[Any], BeforeValidator(lambda value: [value] if hasattr(value, "columns") else to_list(value))
+    list[object], BeforeValidator(lambda value: [value] if hasattr(value, "columns") else to_list(value))
 ]
 
 
+class DesignCell(NamedTuple):
+    """A combination of prime condition and SOA, in which each target appears in one list."""
+
+    condition: str
+    soa: int  # in ms
+
+
 class GroupSpec(SelectionSpec):
+    """A group of targets: the built-in criteria, and those that use the user's own tables."""
+
     candidates: WordSources = Field(default_factory=list)
     norms: dict[str, OneOrMore[str | float]] = Field(default_factory=dict)  # a range or labels, by column
 
 
+def _parse_group(keys: Mapping[str, object], number: int) -> GroupSpec:
+    """Parse the group at position `number`, whose keys that are not built-in criteria are its `norms`."""
+    field_by_header = {normalize_header(name): name for name in GroupSpec.model_fields} | {"n": "neighbours"}
+    criteria: dict[str, object] = {}
+    norms: dict[str, object] = {}
+    for key, value in keys.items():
+        field_name = field_by_header.get(normalize_header(str(key)))
+        if field_name:
+            criteria[field_name] = value
+        else:
+            norms[str(key)] = value
+    if any(map(str.isdigit, norms)):  # YAML reads `{zipf: 3,5}` as the keys zipf and 5
+        raise ValueError(f"group {number}: write ranges in brackets, and decimals with a point.")
+    if len(criteria) + len(norms) < len(keys):
+        raise ValueError(f"group {number} gives a criterion twice.")
+    label = str(criteria.get("group") or number).strip()
+    group = GroupSpec.parse({"norms": norms, **criteria, "group": label}, f"group {label}")
+    if "norms" in criteria and norms:
+        raise ValueError(f"group {label}: write {format_list(norms)} under `norms` too.")
+    return group
+
+
+def _check_names(key: str, names: list[str]) -> None:
+    """Raise ValueError unless the `names` under `key` are distinct and visible."""
+    if len({name.casefold() for name in names}) < len(names):
+        raise ValueError(f"{key}: the names {format_list(names)} must differ.")
+    for name in names:
+        if not name or name != name.strip() or not name.isprintable():
+            raise ValueError(f"{key}: the name {name!r} is blank or has an invisible character.")
+
+
 class DesignSpec(Spec):
+    """The keys of a design file, checked for consistency."""
+
     name: Name | None = None
     vocabulary: VocabularySpec = Field(default_factory=VocabularySpec)
     groups: OneOrMore[GroupSpec] = Field(min_length=1, max_length=MAX_GROUPS)
@@ -60,46 +102,35 @@ class DesignSpec(Spec):
 
     @field_validator("export", "foils", "matching", mode="before")
     @classmethod
-    def _convert_to_lower_case(cls, value: Any) -> Any:
+    def _convert_to_lower_case(cls, value: object) -> object:
         if isinstance(value, list | tuple):
             return list(dict.fromkeys(str(entry).lower() for entry in value))
         return value.lower() if isinstance(value, str) else value
 
     @field_validator("groups", mode="before")
     @classmethod
-    def _collect_norm_criteria(cls, value: Any) -> Any:
-        """Move each group's keys that are not built-in criteria into its `norms`."""
-        fields = {normalize_header(name): name for name in GroupSpec.model_fields} | {"n": "neighbours"}
-        groups = []
-        for number, group in enumerate(to_list(value), start=1):
-            if isinstance(group, Mapping):
-                norms = {str(key): group[key] for key in group if normalize_header(str(key)) not in fields}
-                if any(map(str.isdigit, norms)):
-                    raise ValueError(f"group {number}: write ranges in brackets, and decimals with a point.")
-                criteria = {fields[normalize_header(key)]: group[key] for key in group if str(key) not in norms}
-                if len(criteria) + len(norms) < len(group):
-                    raise ValueError(f"group {number} gives a criterion twice.")
-                label = str(criteria.get("group") or number).strip()
-                group = GroupSpec.parse({"norms": norms} | criteria | {"group": label}, f"group {label}")
-                if "norms" in criteria and norms:
-                    raise ValueError(f"group {label}: write {format_list(norms)} under `norms` too.")
-            groups.append(group)
-        return groups
+    def _parse_groups(cls, value: object) -> list[object]:
+        return [
+            _parse_group(group, number) if isinstance(group, Mapping) else group
+            for number, group in enumerate(to_list(value), start=1)
+        ]
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        for kind, labels in (("groups", self.group_names), ("primes", self.conditions)):
-            if len({label.casefold() for label in labels}) < len(labels):
-                raise ValueError(f"{kind}: the names {format_list(labels)} must differ.")
-            if invalid := [label for label in labels if not (label.isprintable() and label == label.strip() != "")]:
-                raise ValueError(f"{kind}: the name {invalid[0]!r} is blank or has an invisible character.")
+        _check_names("groups", self.group_names)
+        _check_names("primes", self.conditions)
         self._check_timing()
         self._check_groups()
-        controls = [*self.control, *self.control.values()] if isinstance(self.control, dict) else [self.control]
-        for name in filter(None, controls if self.conditions else ()):
-            if name.casefold() not in map(str.casefold, self.conditions):
-                raise ValueError(f"control: there is no condition '{name}'. {format_suggestion(name, self.conditions)}")
+        self._check_control()
         return self
+
+    def _check_control(self) -> None:
+        if not self.conditions:
+            return
+        names = [*self.control, *self.control.values()] if isinstance(self.control, dict) else [self.control]
+        for name in names:
+            if name and name.casefold() not in map(str.casefold, self.conditions):
+                raise ValueError(f"control: there is no condition '{name}'. {format_suggestion(name, self.conditions)}")
 
     def _check_timing(self) -> None:
         if not self.conditions:
@@ -113,16 +144,18 @@ class DesignSpec(Spec):
 
     def _check_groups(self) -> None:
         list_count = len(self.cells)
-        if list_count > MAX_LISTS or sum(group.count for group in self.groups) > MAX_TARGETS:
+        target_count = self.word_count + self.nonword_count
+        if list_count > MAX_LISTS or target_count > MAX_TARGETS:
             raise ValueError(
                 f"groups: the limits are {MAX_TARGETS:,} targets in all groups and {MAX_LISTS} lists; "
-                f"got {sum(group.count for group in self.groups):,} targets and {list_count} lists."
+                f"got {target_count:,} targets and {list_count} lists."
             )
         for group in self.groups:
             if missing := [name for name in self.conditions if name not in self.primes | group.primes]:
                 raise ValueError(f"group {group.group} has no prime '{missing[0]}'; every group needs every condition.")
             if remainder := group.count % list_count:
-                valid_counts = filter(None, [group.count - remainder, group.count - remainder + list_count])
+                lower_count = group.count - remainder
+                valid_counts = [count for count in (lower_count, lower_count + list_count) if count > 0]
                 raise ValueError(
                     f"group {group.group}: count {group.count} cannot be counterbalanced over {list_count} lists. "
                     f"Use {' or '.join(map(str, valid_counts))}."
@@ -137,10 +170,12 @@ class DesignSpec(Spec):
 
     @property
     def group_names(self) -> list[str]:
+        """The name of each group, in order."""
         return [str(group.group) for group in self.groups]
 
     @property
     def word_count(self) -> int:
+        """The number of targets in groups of words."""
         return sum(group.count for group in self.groups if not group.nonwords)
 
     @property
@@ -150,18 +185,21 @@ class DesignSpec(Spec):
 
     @property
     def foil_count(self) -> int:
-        """By default, the number of foils that gives as many nonwords as words."""
+        """The number of foils to generate: by default, enough for as many nonwords as words."""
         if self.foils is None:
             return self.word_count - self.nonword_count
         return self.word_count if self.foils == "pseudowords" else 0
 
     @property
     def has_equal_counts(self) -> bool:
+        """Whether every group has the same number of targets."""
         return len({group.count for group in self.groups}) == 1
 
     @property
     def conditions(self) -> list[str]:
-        return list(dict.fromkeys([*self.primes, *(name for group in self.groups for name in group.primes)]))
+        """The names of the prime conditions, in order of first mention."""
+        group_conditions = [name for group in self.groups for name in group.primes]
+        return list(dict.fromkeys([*self.primes, *group_conditions]))
 
     @property
     def frame_soas(self) -> list[int]:
@@ -169,6 +207,8 @@ class DesignSpec(Spec):
         return list(map(self.presentation.round_to_frames, self.soa))
 
     @property
-    def cells(self) -> list[tuple[str, int]]:
-        """The (condition, soa) pairs that the Latin square rotates."""
-        return [(condition, soa) for soa in self.frame_soas for condition in self.conditions] or [(UNPRIMED, 0)]
+    def cells(self) -> list[DesignCell]:
+        """The combinations of condition and SOA that the Latin square rotates."""
+        if not self.conditions:
+            return [DesignCell(UNPRIMED, soa=0)]
+        return [DesignCell(condition, soa) for soa in self.frame_soas for condition in self.conditions]

@@ -30,12 +30,15 @@ class Spellings:
         return bool(self._spellings)
 
     def has_ligature(self, word: str) -> bool:
+        """Return whether the real spelling of `word` has ß or œ."""
         return word in self._spellings
 
     def get_spelling(self, word: str) -> str:
+        """Return the real spelling of `word`, which is in the vocabulary's form."""
         return self._spellings.get(word, word)
 
     def count_letters(self, word: str) -> int:
+        """Return the number of letters that participants see of `word`."""
         return len(self.get_spelling(word))
 
     def respell_items(self, items: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +55,9 @@ class Spellings:
 def _iterate_user_words(spec: DesignSpec, table_paths: list[Path]) -> Iterator[str]:
     """Yield the added words, the candidates, and the words of the user's tables, as they are written."""
     yield from spec.vocabulary.add
-    sources = [*spec.candidates, *(source for group in spec.groups for source in group.candidates)]
+    sources = list(spec.candidates)
+    for group in spec.groups:
+        sources += group.candidates
     yield from (source for source in sources if isinstance(source, str))
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]
     for table_source in (*frames, *table_paths):

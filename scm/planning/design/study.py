@@ -33,6 +33,9 @@ log = logging.getLogger(__name__)
 
 COMMAND = "design"
 
+_MAX_NAME_PREFIX_LENGTH = 80  # leaves room for a suffix in the name of the design's experiment
+_ORDER_STREAM = 1  # separates the random order of trials from the selection of items
+
 
 @dataclass(frozen=True, repr=False)
 class Study(PlottableResult):
@@ -65,11 +68,13 @@ class Study(PlottableResult):
             "sublists.csv": self.sublists,
             "stimuli.csv": self._get_stimulus_list(),
             EXPERIMENT_FILE: self._format_experiment(Path(out)),
-            **({"practice.csv": self.practice} if len(self.practice) else {}),
-            **{f"lists/list_{number}.csv": rows.drop(columns="list") for number, rows in self.lists.groupby("list")},
-            **self.exports,
-            **(extra or {}),
         }
+        if len(self.practice):
+            files["practice.csv"] = self.practice
+        for number, trials in self.lists.groupby("list"):
+            files[f"lists/list_{number}.csv"] = trials.drop(columns="list")
+        files.update(self.exports)
+        files.update(extra or {})
         archive = partial(archive_previous_design, Path(out), files)
         write_results(Path(out), COMMAND, files, self._to_record(), self.inputs, before_replace=archive)
 
@@ -100,30 +105,35 @@ class Study(PlottableResult):
                 )
 
     def _format_experiment(self, output_directory: Path) -> str:
+        """Format the experiment file that simulates the design, with paths relative to `output_directory`."""
         spec = self.spec
+        soa = spec.frame_soas if len(spec.soa) > 1 else spec.frame_soas[0]
         vocabulary = spec.vocabulary.model_dump(mode="json", exclude_defaults=True) | {"source": spec.vocabulary.source}
         if path := self.vocabulary_path:
             directory = output_directory.resolve()
             has_common_root = path.anchor == directory.anchor  # Windows has no relative path between drives
             vocabulary["source"] = Path(os.path.relpath(path, directory) if has_common_root else path).as_posix()
         keys = {
-            "name": f"{self.name[:80]}-simulation",  # so that the default --out is not this directory
+            "name": f"{self.name[:_MAX_NAME_PREFIX_LENGTH]}-simulation",  # so that the default --out is not this directory
             "stimuli": "stimuli.csv",
             "vocabulary": vocabulary if len(vocabulary) > 1 else vocabulary["source"],
             "model": "scm_rt",
             "control": spec.control,
             "by": "group",
-            "soa": (spec.frame_soas if len(spec.soa) > 1 else spec.frame_soas[0]) if spec.conditions else None,
+            "soa": soa if spec.conditions else None,
             "counterbalance": True,
             "seed": spec.seed,
         }
         settings = {key: value for key, value in keys.items() if value is not None}
         return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
 
-    def _to_record(self) -> dict[str, Any]:
+    def _to_record(self) -> dict[str, object]:
         # Word files are listed among the inputs, without the directories that could identify the user.
-        omitted: Any = {"candidates": True, "norms": True, "exclude": True, "groups": {"__all__": {"candidates"}}}
-        return self.spec.model_dump(mode="json", exclude=omitted) | {
+        settings = self.spec.model_dump(
+            mode="json",
+            exclude={"candidates": True, "norms": True, "exclude": True, "groups": {"__all__": {"candidates"}}},
+        )
+        return settings | {
             "name": self.name,
             "design_id": self.design_id,
             "matching": self.matching,
@@ -190,16 +200,22 @@ def design(
     """
     settings = collect_settings(locals(), exclude=("spec",))
     keys, source, path = read_settings({} if spec is None else spec, "The design")
-    design_spec = DesignSpec.parse(
-        DesignSpec.normalize_keys(keys, source) | DesignSpec.normalize_keys(settings, source), source
-    )
+    merged_keys = DesignSpec.normalize_keys(keys, source) | DesignSpec.normalize_keys(settings, source)
+    design_spec = DesignSpec.parse(merged_keys, source)
     reject_unused_settings(design_spec, source)
-    for requested_soa, frame_soa in zip(design_spec.soa, design_spec.frame_soas, strict=True):
-        if design_spec.conditions and abs(requested_soa - frame_soa) >= 1:
-            rate = design_spec.presentation.refresh_rate
-            log.warning(
-                "soa: %g ms was rounded to %d ms, a whole number of frames at %g Hz.", requested_soa, frame_soa, rate
-            )
+    _warn_of_rounded_soas(design_spec)
+    return _build_study(design_spec, path)
+
+
+def _warn_of_rounded_soas(spec: DesignSpec) -> None:
+    rate = spec.presentation.refresh_rate
+    for soa, frame_soa in zip(spec.soa, spec.frame_soas, strict=True):
+        if spec.conditions and abs(soa - frame_soa) >= 1:
+            log.warning("soa: %g ms was rounded to %d ms, a whole number of frames at %g Hz.", soa, frame_soa, rate)
+
+
+def _build_study(design_spec: DesignSpec, path: Path | None) -> Study:
+    """Select the items, arrange them in lists and export them. `path` is the design file, if there is one."""
     base_directory = path.parent if path else Path()
     tables = WordTables(load_lexicon(design_spec.vocabulary, base_directory), base_directory)
     builder = ItemBuilder(design_spec, tables, [load_lexicon(other, base_directory) for other in design_spec.screen])
@@ -207,21 +223,19 @@ def design(
     practice_items = builder.spellings.respell_items(builder.build_practice(items))
     items = builder.spellings.respell_items(items)
 
-    rng = np.random.default_rng([design_spec.seed, 1])
-    ordered_items, practice_items = (
-        table.iloc[draw_order((table["lexicality"] == "word").to_numpy(), design_spec.max_run, rng)]
-        for table in (items, practice_items)
-    )
+    rng = np.random.default_rng([design_spec.seed, _ORDER_STREAM])
+    ordered_items = _shuffle_items(items, design_spec.max_run, rng)
+    practice_items = _shuffle_items(practice_items, design_spec.max_run, rng)
     cells = design_spec.cells
     lists = pd.concat(
         [build_list(ordered_items, cells, index).assign(list=index + 1) for index in range(len(cells))],
         ignore_index=True,
     )
-    practice = build_list(practice_items, cells, 0)
+    practice = build_list(practice_items, cells, rotation=0)
     session = build_session(lists, practice, design_spec.presentation)
-    exports = {
-        name: content for program in design_spec.export for name, content in export_session(session, program).items()
-    }
+    exports: dict[str, Content] = {}
+    for program in design_spec.export:
+        exports |= export_session(session, program)
     vocabulary_path = design_spec.vocabulary.resolve_path(base_directory)
     item_columns = ["target", "group", "lexicality", *builder.variables, *items.filter(["set", "sublist", "source"])]
     study_tables = {
@@ -245,7 +259,13 @@ def design(
     )
 
 
+def _shuffle_items(items: pd.DataFrame, max_run: int, rng: np.random.Generator) -> pd.DataFrame:
+    is_word = (items["lexicality"] == "word").to_numpy()
+    return items.iloc[draw_order(is_word, max_run, rng)]
+
+
 def _list_stimuli(items: pd.DataFrame) -> pd.DataFrame:
+    """Return a row per item and condition."""
     rows = [
         (item.target, prime, condition, item.lexicality, item.group)
         for item in items.itertuples()

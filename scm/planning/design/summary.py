@@ -22,11 +22,12 @@ def summarize_variables(
         for name in variables:
             levels = stratum.dropna(subset=name).groupby(factor, sort=factor == "sublist")[name]
             samples = [values.to_numpy(float)[:, None] for _, values in levels]
+            if not samples:
+                continue
             table = levels.agg(count="count", mean="mean", sd="std", min="min", max="max").reset_index()
             keys = dict(zip(strata, labels, strict=True))
             keys |= {"variable": name, "matched": name in matched and keys["role"] == "target"}
             difference = compute_standardized_differences(samples)[0] if len(samples) > 1 else np.nan
-            if samples:
-                tables.append(table.assign(**keys, standardised_difference=difference))
+            tables.append(table.assign(**keys, standardised_difference=difference))
     columns = [*strata, "variable", "matched", factor, "count", "mean", "sd", "min", "max", "standardised_difference"]
     return pd.concat(tables, ignore_index=True)[columns]

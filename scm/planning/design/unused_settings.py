@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from scm.errors import InputError
 from scm.planning.design.spec import DesignSpec
@@ -12,6 +13,11 @@ _RULE_NAME = re.compile(r"(?![dcv_]+$)[a-z_]{4,}")  # as opposed to prime notati
 _RULES_WITHOUT_NEW_LETTERS = ("identity", "word_neighbour", "unrelated_word", "repeat_deleted", "beside_repeat_deleted")
 
 
+class _UnusedSetting(NamedTuple):
+    key: str
+    reason: str
+
+
 def reject_unused_settings(spec: DesignSpec, source: object) -> None:
     """Raise InputError for the first setting that is specified in `spec` and cannot change the design."""
     specified = spec.model_fields_set | {f"presentation.{key}" for key in spec.presentation.model_fields_set}
@@ -20,20 +26,22 @@ def reject_unused_settings(spec: DesignSpec, source: object) -> None:
             raise InputError(f"{source}: `{key}` has no effect, because {reason}. Remove it.")
 
 
-def _list_unused_prime_settings(spec: DesignSpec) -> Iterator[tuple[str, str]]:
+def _list_unused_prime_settings(spec: DesignSpec) -> Iterator[_UnusedSetting]:
     if not spec.conditions:
-        yield from ((key, "there are no `primes`") for key in _PRIME_SETTINGS)
+        yield from (_UnusedSetting(key, "there are no `primes`") for key in _PRIME_SETTINGS)
         return
     if spec.primes and all(spec.primes.keys() <= group.primes.keys() for group in spec.groups):
-        yield "primes", "every group has its own `primes` for these conditions"
+        yield _UnusedSetting("primes", "every group has its own `primes` for these conditions")
     recipes = set(_list_recipes(spec))
     rules = set(filter(_RULE_NAME.fullmatch, recipes))
     patterns: list[Pattern] = [pattern for recipe in recipes - rules for pattern in parse_notation(recipe)]
     has_new_letters = rules.difference(_RULES_WITHOUT_NEW_LETTERS) or any(pattern.is_random for pattern in patterns)
     if spec.keep_consonant_vowel and not has_new_letters:
-        yield "keep_consonant_vowel", "no prime has randomly drawn letters"
+        yield _UnusedSetting("keep_consonant_vowel", "no prime has randomly drawn letters")
     if spec.allow_word_primes and all(pattern.is_random for pattern in patterns):
-        yield "allow_word_primes", "it applies only to primes in notation without random letters, such as 12435"
+        yield _UnusedSetting(
+            "allow_word_primes", "it applies only to primes in notation without random letters, such as 12435"
+        )
 
 
 def _list_recipes(spec: DesignSpec) -> Iterator[str]:
@@ -42,18 +50,18 @@ def _list_recipes(spec: DesignSpec) -> Iterator[str]:
             yield from [recipe] if isinstance(recipe, str) else recipe.values()
 
 
-def _list_unused_settings(spec: DesignSpec) -> Iterator[tuple[str, str]]:
+def _list_unused_settings(spec: DesignSpec) -> Iterator[_UnusedSetting]:
     if not spec.match or len(spec.groups) == 1:
         reason = "there is only one group" if spec.match else "there are no variables to `match`"
-        yield from ((key, reason) for key in ("matching", "tolerance"))
+        yield from (_UnusedSetting(key, reason) for key in ("matching", "tolerance"))
     if not spec.foil_count:
         if spec.screen:
-            yield "screen", "there are no foils"
+            yield _UnusedSetting("screen", "there are no foils")
         if spec.foils == "pseudowords":
-            yield "foils", "no group has words"
+            yield _UnusedSetting("foils", "no group has words")
     if not (spec.word_count and spec.nonword_count + spec.foil_count):
-        yield "max_run", "every trial has the same correct response"
+        yield _UnusedSetting("max_run", "every trial has the same correct response")
     if not spec.export:
         # The refresh rate also determines how `soa` is rounded.
         keys = spec.presentation.model_fields_set - ({"refresh_rate"} if spec.conditions else set())
-        yield from ((f"presentation.{key}", "there is no `export`") for key in sorted(keys))
+        yield from (_UnusedSetting(f"presentation.{key}", "there is no `export`") for key in sorted(keys))

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,26 @@ _BUILTIN_NAMES = {normalize_header(name): name for name in VARIABLES} | {"neighb
 _RESERVED_NAMES = ("target", "group", "lexicality", "set", "sublist", "source", "primes")
 
 
+_FILE_NAME_CHARACTER = re.compile(r"[./\\]")
+_WORD_PUNCTUATION = re.compile("['’-]")
+
+
+class _WordTable(NamedTuple):
+    table: Table
+    word_column: str
+    words: list[str]  # normalized, one per row
+
+
+class _NormColumn(NamedTuple):
+    table: Table
+    header: str
+    words: list[str]  # normalized, one per row
+
+    def read_values(self, is_numeric: bool) -> pd.Series:
+        values = self.table.parse_numbers(self.header, True) if is_numeric else self.table.frame[self.header].tolist()
+        return pd.Series(values, self.words)
+
+
 class WordTables:
     """Reads each source once, and looks up variables in the lexicon or in the sources' other columns."""
 
@@ -31,34 +51,45 @@ class WordTables:
         self.lexicon = lexicon
         self.paths: list[Path] = []
         self._base_directory = base_directory
-        self._tables: dict[Path | int, tuple[Table, str, list[str]]] = {}
-        self._columns: dict[tuple[str, bool], pd.Series] = {}
+        self._tables: dict[Path | int, _WordTable] = {}  # by path, or by a DataFrame's id
+        self._columns: dict[tuple[str, bool], pd.Series] = {}  # by the arguments of `_get_column`
 
-    def read_words(self, sources: Sequence[Any], key: str, has_norms: bool = True) -> list[str]:
-        """Read `sources` (words, paths or DataFrames). Unless `has_norms`, a table's other columns are ignored."""
+    def read_words(self, sources: Sequence[object], key: str, has_norms: bool = True) -> list[str]:
+        """Return the distinct words of `sources` (words, paths or DataFrames), which the design's `key` lists.
+
+        If `has_norms`, a table's other columns become available as variables.
+        """
         words = []
         for source in sources:
-            if isinstance(source, str) and key != "norms" and not re.search(r"[./\\]", source):
-                if not is_letters(re.sub("['’-]", "", word := self.lexicon.normalize_string(source))):
-                    raise InputError(f"{key}: '{source}' is neither one word nor a file. Write a list as [a, b].")
-                words.append(word)
-            elif isinstance(source, str | Path | pd.DataFrame):
-                path = (
-                    None if isinstance(source, pd.DataFrame) else resolve_spec_path(self._base_directory, str(source))
-                )
-                entry = self._tables.get(path or id(source)) or self._read_table(path or source)
-                if has_norms:
-                    self._tables[path or id(source)] = entry
-                words += entry[2]
+            if isinstance(source, pd.DataFrame):
+                words += self._load_table(source, has_norms).words
+            elif isinstance(source, str) and key != "norms" and not _FILE_NAME_CHARACTER.search(source):
+                words.append(self._parse_word(source, key))
+            elif isinstance(source, str | Path):
+                path = resolve_spec_path(self._base_directory, str(source))
+                words += self._load_table(path, has_norms).words
             else:
                 raise InputError(f"{key}: give words or file names, not {str(source)[:60]!r}.")
-        return list(dict.fromkeys(filter(None, words)))
+        return list(dict.fromkeys(word for word in words if word))
 
-    def _read_table(self, source: Path | pd.DataFrame) -> tuple[Table, str, list[str]]:
+    def _parse_word(self, text: str, key: str) -> str:
+        word = self.lexicon.normalize_string(text)
+        if not is_letters(_WORD_PUNCTUATION.sub("", word)):
+            raise InputError(f"{key}: '{text}' is neither one word nor a file. Write a list as [a, b].")
+        return word
+
+    def _load_table(self, source: Path | pd.DataFrame, has_norms: bool) -> _WordTable:
+        cache_key = source if isinstance(source, Path) else id(source)
+        if cache_key in self._tables:
+            return self._tables[cache_key]
         word_list = read_word_list(source)
         if isinstance(source, Path):
             self.paths.append(source)
-        return word_list.table, word_list.word_column, list(map(self.lexicon.normalize_string, word_list.get_cells()))
+        words = [self.lexicon.normalize_string(cell) for cell in word_list.get_cells()]
+        word_table = _WordTable(word_list.table, word_list.word_column, words)
+        if has_norms:
+            self._tables[cache_key] = word_table
+        return word_table
 
     def resolve_name(self, name: str, key: str, alternatives: Iterable[str] = VARIABLES) -> str:
         """Return the result column name of the variable `name`."""
@@ -86,39 +117,43 @@ class WordTables:
         return Criterion.from_range(name, (bounds[0], bounds[-1]), lambda strings: self.get_values(name, strings))
 
     def warn_shadowed_columns(self, used_names: list[str]) -> None:
-        for name, entries in self._list_columns().items():
-            table, column, _ = entries[0]
-            if (builtin := _BUILTIN_NAMES.get(normalize_header(column))) in used_names and builtin != "length":
+        """Warn where one of the built-in variables `used_names` is also the header of a column, which is not used."""
+        for name, columns in self._list_columns().items():
+            column = columns[0]
+            builtin_name = _BUILTIN_NAMES.get(normalize_header(column.header))
+            if builtin_name in used_names and builtin_name != "length":
+                source = column.table.source
                 log.warning(
-                    "`%s` is computed from the vocabulary. The column of %s is `%s`.", builtin, table.source, name
+                    "`%s` is computed from the vocabulary. The column of %s is `%s`.", builtin_name, source, name
                 )
 
-    def _list_columns(self) -> dict[str, list[tuple[Table, str, list[str]]]]:
-        columns: dict[str, list[tuple[Table, str, list[str]]]] = {}
-        spellings: dict[str, str] = {}
+    def _list_columns(self) -> dict[str, list[_NormColumn]]:
+        """Group the tables' columns by variable name. A header that is a reserved name gets the prefix `file_`."""
+        columns: dict[str, list[_NormColumn]] = {}
+        first_spellings: dict[str, str] = {}  # by normalized name
         for table, word_column, words in self._tables.values():
-            for column in table.frame.columns.drop(word_column):
-                is_reserved = normalize_header(column) in (*_BUILTIN_NAMES, *_RESERVED_NAMES)
-                name = f"file_{column.lower()}" if is_reserved else column.lower()
-                columns.setdefault(spellings.setdefault(normalize_header(name), name), []).append(
-                    (table, column, words)
-                )
+            for header in table.frame.columns.drop(word_column):
+                is_reserved = normalize_header(header) in (*_BUILTIN_NAMES, *_RESERVED_NAMES)
+                spelling = f"file_{header.lower()}" if is_reserved else header.lower()
+                name = first_spellings.setdefault(normalize_header(spelling), spelling)
+                columns.setdefault(name, []).append(_NormColumn(table, header, words))
         return columns
 
     def _get_column(self, name: str, is_numeric: bool) -> pd.Series:
         """Return the column `name`, indexed by word. Duplicate words are averaged if `is_numeric`, or else kept."""
         if (name, is_numeric) not in self._columns:
-            parts = [
-                pd.Series(table.parse_numbers(column, True) if is_numeric else table.frame[column].tolist(), words)
-                for table, column, words in self._list_columns()[name]
-            ]
-            values = pd.concat(parts).dropna()
+            values = pd.concat([column.read_values(is_numeric) for column in self._list_columns()[name]]).dropna()
             if is_numeric:
-                by_word = values.groupby(level=0)
-                if len(ambiguous_words := (distinct_counts := by_word.nunique()).index[distinct_counts > 1]):
-                    log.warning(
-                        "%s has several values, which were averaged, for %s.", name, format_list(ambiguous_words, 5)
-                    )
-                values = by_word.mean()
+                values = _average_duplicates(values, name)
             self._columns[name, is_numeric] = values
         return self._columns[name, is_numeric]
+
+
+def _average_duplicates(values: pd.Series, name: str) -> pd.Series:
+    """Return each word's mean value of the variable `name`, and warn of the words whose values differ."""
+    values_by_word = values.groupby(level=0)
+    distinct_counts = values_by_word.nunique()
+    ambiguous_words = distinct_counts.index[distinct_counts > 1]
+    if len(ambiguous_words):
+        log.warning("%s has several values, which were averaged, for %s.", name, format_list(ambiguous_words, 5))
+    return values_by_word.mean()
