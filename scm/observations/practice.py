@@ -8,14 +8,14 @@ import pandas as pd
 from scm.columns.roles import PAIR_ROLES, is_tentative_header, strip_qualifier
 from scm.columns.selection import Roles
 from scm.errors import InputError
-from scm.io.trial_keys import normalize_header
+from scm.io.layout import normalize_header
 from scm.letters.labels import parse_label
 from scm.observations import cells
 from scm.observations.formats.table import DataTable
 from scm.remedies import format_column_setting, format_setting
 
 _PRACTICE = re.compile(r"prac(?!ti[cs](ed|al))|warm.?up", re.I)  # "unpractised" is a condition
-# These may also name a condition, a group or a stimulus, so the trial_keys of the trials must confirm them.
+# These may also name a condition, a group or a stimulus, so the layout of the trials must confirm them.
 _TRAINING = re.compile(
     r"(?<![a-z])(train(?!ed)|familiari[sz]ation|tutorial|demo(?![a-z])|example|(ü|ue?)bung|oefen|entra[iî]nement"
     r"|entrenamiento|pr[aá]c?tica(?!l)|prova(?![a-z])|treino)",
