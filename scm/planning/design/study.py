@@ -114,7 +114,7 @@ class Study(PlottableResult):
             has_common_root = path.anchor == directory.anchor  # Windows has no relative path between drives
             vocabulary["source"] = Path(os.path.relpath(path, directory) if has_common_root else path).as_posix()
         keys = {
-            "name": f"{self.name[:_MAX_NAME_PREFIX_LENGTH]}-simulation",  # so that the default --out is not this directory
+            "name": f"{self.name[:_MAX_NAME_PREFIX_LENGTH]}-simulation",  # gives it another default --out
             "stimuli": "stimuli.csv",
             "vocabulary": vocabulary if len(vocabulary) > 1 else vocabulary["source"],
             "model": "scm_rt",
