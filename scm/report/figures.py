@@ -47,17 +47,19 @@ class Plot:
         return self.figure
 
     def to_files(self, stem: str) -> dict[str, bytes]:
+        """Return the PNG and the PDF, keyed by file names with `stem`."""
         return {f"{stem}.png": self.png, f"{stem}.pdf": self.pdf}
 
 
 def render_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Plot]:
-    """Decorates a function that draws a `Figure`, so that it is drawn in the shared style and rendered."""
+    """Decorate a function that draws a `Figure`, so that it is drawn in the shared style and rendered."""
 
     @wraps(draw)
     def draw_and_render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Plot:
         with _apply_style():
             figure = draw(*args, **kwargs)
-            png, pdf = io.BytesIO(), io.BytesIO()
+            png = io.BytesIO()
+            pdf = io.BytesIO()
             figure.savefig(png, format="png", metadata={"Software": None})
             figure.set_layout_engine("none")  # reuse the layout computed for the PNG
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
@@ -68,7 +70,8 @@ def render_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Plot]:
 
 def truncate_label(label: object, max_length: int = 45) -> str:
     """Truncate user text to `max_length` characters, for an axis or legend."""
-    return str(label) if len(str(label)) <= max_length else f"{str(label)[: max_length - 1]}…"
+    text = str(label)
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
 
 
 def _render_preview(figure: Figure) -> bytes:

@@ -9,9 +9,11 @@ from scm.report.figures import GREY, render_plot
 from scm.report.terminal import print_message, print_table
 
 _TITLES = {"start": "Starting parameters", "fitted": "Fitted to all", "held_out": "Held out"}
+_MAX_VECTOR_POINTS = 500  # more points than this are drawn smaller, and rasterized
 
 
 def print_fit(fit: Fit, out: Path) -> None:
+    """Print the fitted parameters and the scores of their predictions."""
     if len(fit.cleaning) > 1:
         print_table(fit.cleaning, "Cleaning")
     print_table(fit.estimates, "Parameters", dict.fromkeys(fit.estimates.columns, ".4g"))
@@ -28,12 +30,13 @@ def print_fit(fit: Fit, out: Path) -> None:
 
 @render_plot
 def plot_fit(fit: Fit) -> Figure:
+    """Plot observed against predicted values, with a panel for each set of predictions."""
     figure = Figure(figsize=(0.4 + 2.7 * len(fit.scores), 3.2))
-    is_dense, observed = len(fit.predictions) > 500, fit.predictions["observed"]
-    for axes, score in zip(
-        figure.subplots(1, len(fit.scores), sharex=True, sharey=True), fit.scores.itertuples(), strict=True
-    ):
-        axes.axline((observed.mean(),) * 2, slope=1, color=GREY, linewidth=0.8)
+    is_dense = len(fit.predictions) > _MAX_VECTOR_POINTS
+    observed = fit.predictions["observed"]
+    panels = figure.subplots(1, len(fit.scores), sharex=True, sharey=True)
+    for axes, score in zip(panels, fit.scores.itertuples(), strict=True):
+        axes.axline((observed.mean(), observed.mean()), slope=1, color=GREY, linewidth=0.8)
         axes.plot(
             fit.predictions[score.predictions],
             observed,

@@ -10,17 +10,25 @@ from scm.models.spatial.coding import compute_receiver_signal
 from scm.models.spatial.parameters import Parameters
 from scm.report.figures import COLOURS, GREY, render_plot
 
+_POINTS_PER_POSITION = 100
+_MARGIN_POSITIONS = 4  # plotted beyond the extreme offsets
+
 
 @render_plot
 def plot_superposition(prime: str, letters: pd.DataFrame, phase: int | None, parameters: Parameters) -> Figure:
+    """Plot each matched letter's signal around its offset, their sum, and the resonating `phase`."""
     figure = Figure(figsize=(5, 3.4))
-    axes, prime, matched = figure.subplots(), normalize_string(prime), letters.dropna(subset="offset")
+    axes = figure.subplots()
+    prime = normalize_string(prime)
+    matched = letters.dropna(subset="offset")
     offsets = matched["offset"].to_numpy(dtype=int)
-    x = np.arange(100 * (offsets.min(initial=0) - 4), 100 * (offsets.max(initial=0) + 4) + 1) / 100
-    curves = compute_receiver_signal(parameters.to_constants(), len(prime), x - offsets[:, None])
+    first_point = _POINTS_PER_POSITION * (offsets.min(initial=0) - _MARGIN_POSITIONS)
+    last_point = _POINTS_PER_POSITION * (offsets.max(initial=0) + _MARGIN_POSITIONS)
+    phases = np.arange(first_point, last_point + 1) / _POINTS_PER_POSITION
+    curves = compute_receiver_signal(parameters.to_constants(), len(prime), phases - offsets[:, None])
     for index, (offset, group) in enumerate(matched.groupby("offset")):
         label = None if index else "One letter's signal"
-        axes.plot(x, curves[np.argmax(offsets == offset)], color=COLOURS[0], linewidth=1, label=label)
+        axes.plot(phases, curves[np.argmax(offsets == offset)], color=COLOURS[0], linewidth=1, label=label)
         axes.annotate(
             " ".join(group["letter"]),
             (offset, 1),
@@ -29,7 +37,7 @@ def plot_superposition(prime: str, letters: pd.DataFrame, phase: int | None, par
             ha="center",
             color=COLOURS[0],
         )
-    axes.plot(x, curves.sum(axis=0), color=COLOURS[1], linewidth=2, label="Superposition")
+    axes.plot(phases, curves.sum(axis=0), color=COLOURS[1], linewidth=2, label="Superposition")
     if phase is not None:
         axes.vlines(phase, 1.5, max(letters["signal"].sum(), 1.5), GREY, ":", label="Resonating phase")
     axes.set(

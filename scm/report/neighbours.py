@@ -18,14 +18,17 @@ _WORD_LIST_COLUMNS = (
 
 
 def print_neighbours(table: pd.DataFrame, print_word_lists: bool, output_path: Path | None) -> None:
+    """Print each string's neighbourhood statistics and, if `print_word_lists`, the neighbours themselves."""
     list_columns = [name for name in _WORD_LIST_COLUMNS if name in table]
     if print_word_lists or not output_path:
         print_table(table.drop(columns=list_columns), formats={"zipf": ".2f", "old20": ".2f"})
     if print_word_lists:
         for _, row in table.iterrows():
             print_message(row["target"])
-            for name in filter(row.get, list_columns):
-                print_message(f"  {name.replace('_', ' ') + ':':<20}{row[name]}")
+            for name in list_columns:
+                if row[name]:
+                    label = name.replace("_", " ") + ":"
+                    print_message(f"  {label:<20}{row[name]}")
     if output_path:
         print_message(f"The {len(table):,} rows are in {output_path}")
     elif not print_word_lists:

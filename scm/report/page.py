@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Iterable
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import pandas as pd
@@ -14,16 +13,18 @@ from scm.report.figures import Plot
 
 
 class Page:
-    """Add blocks in reading order, then call `to_html`."""
+    """An HTML report. Add its blocks in reading order, then call `to_html`."""
 
     def __init__(self, title: str) -> None:
         self._title = title
-        self._blocks: list[dict[str, Any]] = []
+        self._blocks: list[dict[str, object]] = []
 
     def add_heading(self, text: str) -> None:
+        """Add a section heading."""
         self._blocks.append({"kind": "heading", "text": text})
 
     def add_paragraph(self, text: str) -> None:
+        """Add a paragraph of plain text."""
         self._blocks.append({"kind": "paragraph", "text": text})
 
     def add_notice(self, text: str) -> None:
@@ -40,9 +41,11 @@ class Page:
         self._blocks.append({"kind": "table", "columns": columns, "numeric": find_numeric_columns(frame), "rows": rows})
 
     def add_figure(self, plot: Plot, caption: str) -> None:
+        """Embed the PNG of `plot`, with `caption`."""
         self._blocks.append({"kind": "figure", "png": base64.b64encode(plot.png).decode(), "text": caption})
 
     def to_html(self) -> str:
+        """Render the blocks as one HTML document."""
         source = (files("scm.report") / "page.html").read_text(encoding="utf-8")
         template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         return template.render(title=self._title, blocks=self._blocks, version=scm.__version__)

@@ -1,6 +1,7 @@
 """Terminal output of `scm power`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,19 +15,36 @@ _FORMATS = dict.fromkeys(("power", "ci_low", "ci_high", "power_reduced"), ".0%")
 _LABEL_COLUMNS = ["condition", "control", "test", "group", "soa"]
 
 
-def split_contrasts(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Return each contrast's description and rows."""
-    contrasts, has_several_soas = [], table["soa"].nunique() > 1
+class ContrastRows(NamedTuple):
+    """The rows of one contrast in a table of a power analysis."""
+
+    description: str
+    rows: pd.DataFrame
+
+
+def split_contrasts(table: pd.DataFrame) -> list[ContrastRows]:
+    """Split `table` by contrast, and describe each by the labels that distinguish it."""
+    has_several_soas = table["soa"].nunique() > 1
+    contrasts = []
     for (condition, control, test, group, soa), rows in table.groupby(_LABEL_COLUMNS, sort=False):
-        parts = [f"{condition} vs {control}"] * (test != "time_difference") + [group] * (group != ALL_GROUPS)
-        contrasts.append((", ".join(parts + [f"SOA {soa}"] * has_several_soas), rows))
+        parts = []
+        if test != "time_difference":
+            parts.append(f"{condition} vs {control}")
+        if group != ALL_GROUPS:
+            parts.append(group)
+        if has_several_soas:
+            parts.append(f"SOA {soa}")
+        contrasts.append(ContrastRows(", ".join(parts), rows))
     return contrasts
 
 
 def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
-    settings, table = analysis.settings, analysis.power
+    """Print the power grid, the standard deviations behind it, and each contrast's smallest sufficient design."""
+    settings = analysis.settings
+    table = analysis.power
     constant_columns = [name for name in ("test", "group", "soa") if table[name].nunique() == 1]
-    constant_columns += [] if table[UNTESTED].any() else [UNTESTED]
+    if not table[UNTESTED].any():
+        constant_columns.append(UNTESTED)
     title = f"Power at alpha = {settings['alpha']:g}, two-sided ({settings['lexicality']} targets)"
     print_table(table.drop(columns=[*constant_columns, "se"]), title, _FORMATS)
     if analysis.cleaning is not None:

@@ -10,14 +10,18 @@ from scm.planning.power.analysis import PowerAnalysis
 from scm.report.figures import COLOURS, GREY, render_plot, truncate_label
 from scm.report.power import split_contrasts
 
-_MAX_PANELS, _MAX_COLUMNS = 9, 3
+_MAX_PANELS = 9
+_MAX_COLUMNS = 3
 
 
 @render_plot
 def plot_power_curves(analysis: PowerAnalysis) -> Figure:
-    contrasts, all_items = split_contrasts(analysis.curve), analysis.settings["items"]
+    """Plot power against the number of participants, for the first contrasts and a spread of the item counts."""
+    contrasts = split_contrasts(analysis.curve)
     panels = contrasts[:_MAX_PANELS]
-    item_counts = np.unique(np.quantile(all_items, np.linspace(0, 1, len(COLOURS)), method="nearest"))
+    all_item_counts = analysis.settings["items"]
+    quantiles = np.linspace(0, 1, len(COLOURS))  # at most one item count per colour
+    item_counts = np.unique(np.quantile(all_item_counts, quantiles, method="nearest"))
     row_count = math.ceil(len(panels) / _MAX_COLUMNS)
     column_count = math.ceil(len(panels) / row_count)
     figure = Figure(figsize=(1.8 + 3.2 * column_count, 0.6 + 2.6 * row_count))
@@ -38,9 +42,9 @@ def plot_power_curves(analysis: PowerAnalysis) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set_ylabel("Power, 95% interval" if (number - 1) % column_count == 0 else "")
-    if len(contrasts) > len(panels) or len(all_items) > len(item_counts):
+    if len(contrasts) > len(panels) or len(all_item_counts) > len(item_counts):
         figure.suptitle(
-            f"{len(panels)} of {len(contrasts)} contrasts, {len(item_counts)} of {len(all_items)} item counts"
+            f"{len(panels)} of {len(contrasts)} contrasts, {len(item_counts)} of {len(all_item_counts)} item counts"
         )
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
     return figure

@@ -18,6 +18,7 @@ _DEFAULT_VALUES = {"lexicality": "word", "errors": 0, "timeouts": 0, "control_er
 
 
 def print_simulation(simulation: Simulation, out: Path) -> None:
+    """Print a simulation's settings, its mean latencies and its priming effects."""
     model = simulation.design.model
     formats = FORMATS | get_time_formats(model.unit)
     print_message(_format_summary(simulation))
@@ -34,11 +35,16 @@ def print_simulation(simulation: Simulation, out: Path) -> None:
 
 
 def _format_summary(simulation: Simulation) -> str:
-    design, model, soas = simulation.design, simulation.design.model, simulation.conditions["soa"].unique()
+    design = simulation.design
+    model = design.model
     defaults = create_model(get_definition(model), model.context).parameters.to_dict()
     overrides = [f"{name} = {value}" for name, value in model.parameters.to_dict().items() if value != defaults[name]]
     parts = [f"{len(simulation.trials):,} trials", f"model {model.name}", *overrides, f"{len(design.lexicon):,} words"]
-    parts += [f"SOA {soas[0]}"] * bool(len(soas) == 1 and soas[0]) + ["sandwich priming"] * bool(design.spec.sandwich)
+    soas = simulation.conditions["soa"].unique()
+    if len(soas) == 1 and soas[0] > 0:
+        parts.append(f"SOA {soas[0]}")
+    if design.spec.sandwich:
+        parts.append("sandwich priming")
     return f"{design.name}: {', '.join(parts)}."
 
 
@@ -53,7 +59,9 @@ def drop_default_columns(table: pd.DataFrame) -> pd.DataFrame:
     constant_columns = [
         name for name, value in _DEFAULT_VALUES.items() if name in table and (table[name] == value).all()
     ]
-    return table.drop(columns=constant_columns + ["soa"] * (table["soa"].nunique() == 1))
+    if table["soa"].nunique() == 1:
+        constant_columns.append("soa")
+    return table.drop(columns=constant_columns)
 
 
 def get_time_formats(unit: str) -> dict[str, str]:
@@ -71,10 +79,13 @@ def describe_precision(priming: pd.DataFrame) -> str:
 
 
 def build_report_files(simulation: Simulation) -> dict[str, Content]:
+    """Return the HTML report and its figure, of priming or else of latencies, keyed by file name."""
     from scm.report.page import Page  # Matplotlib takes longer to import than most experiments to run
     from scm.report.simulate_figures import plot_latencies, plot_priming
 
-    page, has_effects, model = Page(simulation.design.name), len(simulation.priming) > 0, simulation.design.model
+    page = Page(simulation.design.name)
+    has_effects = len(simulation.priming) > 0
+    model = simulation.design.model
     formats = FORMATS | get_time_formats(model.unit)
     page.add_paragraph(_format_summary(simulation))
     if simulation.design.spec.note:

@@ -17,6 +17,7 @@ from scm.report.figures import GREY, MARKERS, Plot, render_plot, truncate_label
 UNTESTED_LABEL = "untested prediction"
 
 _MAX_ROWS = 120
+_SERIES_SPREAD = 0.7  # the fraction of a condition's row over which its series are spread
 
 
 def plot_simulation(simulation: Simulation) -> Plot:
@@ -29,6 +30,7 @@ def plot_simulation(simulation: Simulation) -> Plot:
 
 @render_plot
 def plot_priming(priming: pd.DataFrame, unit: str) -> Figure:
+    """Plot each condition's priming effect in `unit`, with the model's typical error as its bar."""
     controls = priming["control"].unique()
     names = priming["condition"] if len(controls) == 1 else priming["condition"] + " vs " + priming["control"]
     control_label = f" against {truncate_label(controls[0])}" if len(controls) == 1 else ""
@@ -40,6 +42,7 @@ def plot_priming(priming: pd.DataFrame, unit: str) -> Figure:
 
 @render_plot
 def plot_latencies(conditions: pd.DataFrame, unit: str) -> Figure:
+    """Plot each condition's mean latency in `unit`, with the SD between items as its bar."""
     figure = _plot_points(conditions, conditions["condition"], conditions["latency"], conditions["sd"])
     figure.axes[0].set_xlabel(f"Latency of correct responses ({unit}), mean and SD between items")
     return figure
@@ -83,7 +86,8 @@ def _plot_points(table: pd.DataFrame, names: pd.Series, values: pd.Series, margi
     is_untested = (table[UNTESTED] != "").to_numpy()
     for index, (name, marker) in enumerate(zip(series.unique(), cycle(MARKERS))):
         rows = np.flatnonzero(series == name)
-        positions = label_indices[rows] + 0.7 * ((index + 0.5) / series_count - 0.5)
+        series_offset = _SERIES_SPREAD * ((index + 0.5) / series_count - 0.5)
+        positions = label_indices[rows] + series_offset
         axes.errorbar(
             values.iloc[rows],
             positions,

@@ -14,10 +14,13 @@ from scm.report.simulate import FORMATS, describe_precision, drop_default_column
 from scm.report.simulate_figures import add_legend, format_error_label, format_series_labels, mark_untested
 from scm.report.terminal import print_message, print_table
 
-_MAX_PANELS, _MAX_LINES, _MAX_COLUMNS = 12, 28, 3
+_MAX_PANELS = 12
+_MAX_LINES = 28
+_MAX_COLUMNS = 3
 
 
 def print_sweep(table: pd.DataFrame, output_directory: Path) -> None:
+    """Print the results at every point of the grid, in a table per unit."""
     grid = table.columns[: table.columns.get_loc("condition")]
     for unit, rows in table.groupby("unit", sort=False):
         formats = FORMATS | get_time_formats(str(unit)) | dict.fromkeys(grid, "g")
@@ -30,7 +33,7 @@ def print_sweep(table: pd.DataFrame, output_directory: Path) -> None:
 @render_plot
 def plot_sweep(table: pd.DataFrame, grid: list[str]) -> Figure:
     """Plot `table` over the `grid` key with the most values, with a panel per unit and combination of other keys."""
-    x_key = max(grid, key=lambda name: (table[name].dtype.kind in "if", table[name].nunique()))
+    x_key = max(grid, key=lambda name: (_is_numeric(table[name]), table[name].nunique()))
     panel_keys = [name for name in grid if name != x_key]
     panels = [panel for _, panel in table.groupby([*panel_keys, "unit"], sort=False)]
     groups = format_series_labels(table.drop(columns=grid))
@@ -58,9 +61,13 @@ def plot_sweep(table: pd.DataFrame, grid: list[str]) -> Figure:
     return figure
 
 
+def _is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in ("i", "f")  # Booleans are categories
+
+
 def _plot_line(axes: Axes, rows: pd.DataFrame, x_key: str, name: str, index: int) -> None:
     """Plot one condition. `index` selects its colour and marker."""
-    is_numeric = rows[x_key].dtype.kind in "if"
+    is_numeric = _is_numeric(rows[x_key])
     rows = rows.sort_values(x_key) if is_numeric else rows.astype({x_key: str})
     measure = "effect" if "effect" in rows else "latency"
     marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
@@ -75,6 +82,7 @@ def _plot_line(axes: Axes, rows: pd.DataFrame, x_key: str, name: str, index: int
         elinewidth=0.5,
         label=f" {truncate_label(name)}",
     )
-    if len(untested_rows := rows[rows[UNTESTED] != ""]):
+    untested_rows = rows[rows[UNTESTED] != ""]
+    if not untested_rows.empty:
         mark_untested(axes, untested_rows[x_key], untested_rows[measure])
     axes.tick_params("x", labelrotation=0 if is_numeric else 45)

@@ -1,10 +1,11 @@
 """Terminal output and time-course figure of `scm trace`."""
 
 import re
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scm.analysis.trace import TracedTrial
@@ -16,11 +17,13 @@ _MAX_LEGEND_ENTRIES = 10
 
 
 def format_directory_name(traced_trial: TracedTrial) -> str:
+    """Return the default name of the output directory, such as `trace-jugde-judge`."""
     strings = [traced_trial.outcome.get(name) for name in ("reference", "prime", "target")]
     return re.sub(r"[^\w-]", "_", "-".join(filter(None, ["trace", *strings])))
 
 
 def print_trace(traced_trial: TracedTrial, out: Path) -> None:
+    """Print the trial's response, and the activity of the target and its competitors."""
     print_message(f"{_format_title(traced_trial)}.")
     words = traced_trial.activity[traced_trial.activity["kind"].isin(["target", "competitor"])]
     by_word = words.groupby("node", sort=False)["activity"]
@@ -33,7 +36,8 @@ def print_trace(traced_trial: TracedTrial, out: Path) -> None:
 
 
 def _format_title(traced_trial: TracedTrial) -> str:
-    outcome, unit = traced_trial.outcome, traced_trial.design.model.unit
+    outcome = traced_trial.outcome
+    unit = traced_trial.design.model.unit
     identified = f", having identified '{outcome['identified']}'" if outcome["identified"] else ""
     prime = f" after {outcome['prime']}" if outcome["prime"] else ""
     reference = f", with the reference {outcome['reference']}" if "reference" in outcome else ""
@@ -53,37 +57,67 @@ def _format_response(outcome: pd.Series, unit: str) -> str:
 
 @render_plot
 def plot_trace(traced_trial: TracedTrial) -> Figure:
-    figure, time_course, unit = Figure(figsize=(7, 5)), traced_trial.time_course, traced_trial.design.model.unit
+    """Plot the activity of the words above that of the response channels, from cycle to cycle."""
+    time_course = traced_trial.time_course
+    figure = Figure(figsize=(7, 5))
     figure.suptitle(_format_title(traced_trial), fontsize="medium", wrap=True)
-    words, channels = figure.subplots(2, 1, sharex=True, height_ratios=(2, 1))
-    styles = ({"color": colour, "linestyle": style} for style in cycle(("-", "-.")) for colour in COLOURS[1:])
+    word_axes, channel_axes = figure.subplots(2, 1, sharex=True, height_ratios=(2, 1))
+    _plot_activities(word_axes, channel_axes, traced_trial)
+    _mark_threshold(word_axes, time_course.word_threshold, "identification threshold")
+    _mark_threshold(channel_axes, time_course.channel_threshold, "response threshold")
+    for axes in (word_axes, channel_axes):
+        for onset in traced_trial.onsets["cycle"]:
+            axes.axvline(onset, color=GREY, linewidth=0.8)
+        handles, _ = axes.get_legend_handles_labels()
+        if handles:
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    _label_onsets(word_axes, traced_trial.onsets)
+    word_axes.set(ylabel="Word activity", ylim=(min(-0.2, traced_trial.activity["activity"].min()), 1))
+    channel_axes.set(
+        xlabel=f"Time from target onset ({traced_trial.design.model.unit})",
+        ylabel=time_course.channel_label,
+        ylim=(-0.1, 1.02),
+    )
+    return figure
+
+
+def _plot_activities(word_axes: Axes, channel_axes: Axes, traced_trial: TracedTrial) -> None:
+    """Draw a line per node. The first colour is the target's, and competitors cycle through the others."""
+    competitor_styles = cycle(product(("-", "-."), COLOURS[1:]))
     for (kind, node), rows in traced_trial.activity.groupby(["kind", "node"], sort=False):
         line = (rows["cycle"], rows["activity"])
         if kind == "decision":
-            channels.plot(*line, "-" if node == "yes" else "--", color="black", label=node.title())
+            channel_axes.plot(*line, "-" if node == "yes" else "--", color="black", label=node.title())
         elif kind == "competitor":
-            words.plot(*line, **next(styles), label=node if len(words.lines) <= _MAX_LEGEND_ENTRIES else None)
+            line_style, colour = next(competitor_styles)
+            label = node if len(word_axes.lines) <= _MAX_LEGEND_ENTRIES else None
+            word_axes.plot(*line, color=colour, linestyle=line_style, label=label)
         elif kind == "target":
             role = "reference" if traced_trial.design.task.has_reference else "target"
-            words.plot(*line, color=COLOURS[0], linewidth=2.5, label=f"{node} ({role})", zorder=3)
+            word_axes.plot(*line, color=COLOURS[0], linewidth=2.5, label=f"{node} ({role})", zorder=3)
         else:
-            words.plot(*line, "--", color=COLOURS[0], linewidth=1, label=f"{node}, unprimed")
-    for axes, threshold, name in (
-        (words, time_course.word_threshold, "identification threshold"),
-        (channels, time_course.channel_threshold, "response threshold"),
-    ):
-        if threshold is not None:
-            axes.axhline(threshold, color=GREY, linewidth=0.8, linestyle=":")
-            location = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
-            axes.annotate(name, (1, threshold), (-4, 2), ha="right", color=GREY, fontsize="small", **location)
-        for onset in traced_trial.onsets["cycle"]:
-            axes.axvline(onset, color=GREY, linewidth=0.8)
-        if axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    for index, (onset, stimulus) in enumerate(traced_trial.onsets.itertuples(index=False)):
+            word_axes.plot(*line, "--", color=COLOURS[0], linewidth=1, label=f"{node}, unprimed")
+
+
+def _mark_threshold(axes: Axes, threshold: float | None, name: str) -> None:
+    if threshold is None:
+        return
+    axes.axhline(threshold, color=GREY, linewidth=0.8, linestyle=":")
+    axes.annotate(
+        name,
+        xy=(1, threshold),
+        xycoords=axes.get_yaxis_transform(),
+        xytext=(-4, 2),
+        textcoords="offset points",
+        ha="right",
+        color=GREY,
+        fontsize="small",
+    )
+
+
+def _label_onsets(axes: Axes, onsets: pd.DataFrame) -> None:
+    """Write each stimulus at its onset, each a line lower than the last. The target's onset is cycle 0."""
+    for index, (onset, stimulus) in enumerate(onsets.itertuples(index=False)):
         label = stimulus.upper() if onset == 0 else stimulus or "(blank)"
         offset = (3, -9 - 10 * index)
-        words.annotate(label, (onset, 1), offset, xycoords=words.get_xaxis_transform(), textcoords="offset points")
-    words.set(ylabel="Word activity", ylim=(min(-0.2, traced_trial.activity["activity"].min()), 1))
-    channels.set(xlabel=f"Time from target onset ({unit})", ylabel=time_course.channel_label, ylim=(-0.1, 1.02))
-    return figure
+        axes.annotate(label, (onset, 1), offset, xycoords=axes.get_xaxis_transform(), textcoords="offset points")

@@ -48,6 +48,9 @@ MAX_ROWS = 50_000
 
 _DEFAULT_PARTICIPANTS = (20, 40, 60, 80)
 _CURVE_POINTS = 40
+_CURVE_MARGIN = 1.25  # a curve extends to this multiple of the required participant count,
+_MAX_CURVE_EXTENSION = 10  # but not beyond this multiple of the grid's largest count
+_MIN_COEFFICIENT = 1e-9  # a variance component with a smaller coefficient does not enter a contrast
 _MODEL_KEYS = ("parameters", "population", "letter_similarity")
 
 
@@ -94,7 +97,9 @@ class PowerPlan:
         spec = self.spec
         model = self.design.model
         contrasts = find_contrasts(self.layout, self._predict_trials(jobs), self.source)
-        participants, items = self._resolve_grid(contrasts)
+        participants = self._resolve_participant_counts()
+        items = spec.items or [self.layout.item_count]
+        self._check_grid(contrasts, participants, items)
         self._check_settings(contrasts)
         untested_labels = [
             check_prediction(contrast, self.design, self.source) if is_predicted(contrast, spec) else ""
@@ -109,7 +114,9 @@ class PowerPlan:
             )
             for contrast in contrasts
         ]
-        grids, sample_sizes, curves = [], [], []
+        grids = []
+        sample_sizes = []
+        curves = []
         for function, label in zip(functions, untested_labels, strict=True):
             grids.append(function.tabulate_power(participants, items).assign(**{UNTESTED: label}))
             sample_sizes.append(function.tabulate_sample_sizes(items, spec.target_power).assign(**{UNTESTED: label}))
@@ -141,8 +148,10 @@ class PowerPlan:
         is_overridden = spec.group_difference is not None and all(contrast.compares_groups for contrast in contrasts)
         if spec.effect is not None and is_overridden:
             reject_setting("effect", "beside `group_difference`, which sets every contrast of this experiment")
-        coefficients = [contrast.compute_coefficients(1, 1, 0) for contrast in contrasts]
-        used_names = {name for row in coefficients for name in row if row[name] > 1e-9}
+        used_names: set[str] = set()
+        for contrast in contrasts:
+            coefficients = contrast.compute_coefficients(participants=1, items=1, lost_fraction=0)
+            used_names.update(name for name, coefficient in coefficients.items() if coefficient > _MIN_COEFFICIENT)
         # A fitted mixed model's whole set of SDs is accepted, although a design uses only some.
         if spec.sd.model_fields_set and not spec.sd.model_fields_set & used_names:
             reject_setting("sd", f"on these contrasts, which depend on {format_list(sorted(used_names))} only")
@@ -156,14 +165,21 @@ class PowerPlan:
             return Prediction(latency=np.zeros(len(trials)))
         return predict_trials(self.design.model, trials, self.design.task, jobs, "Trials")
 
-    def _resolve_grid(self, contrasts: list[Contrast]) -> tuple[list[int], list[int]]:
-        list_count, specified_count = self.layout.list_count, self.design.spec.participants
-        defaults = {list_count * math.ceil(count / list_count) for count in _DEFAULT_PARTICIPANTS}
-        participants = self.spec.participants or sorted(
-            {specified_count} if specified_count and specified_count > 1 else defaults
-        )
-        items = self.spec.items or [self.layout.item_count]
-        if (row_count := len(contrasts) * len(items) * (len(participants) + _CURVE_POINTS)) > MAX_ROWS:
+    def _resolve_participant_counts(self) -> list[int]:
+        """Return the power file's counts, or else the experiment's, or else defaults that fill every list equally."""
+        if self.spec.participants:
+            return self.spec.participants
+        experiment_count = self.design.spec.participants
+        if experiment_count and experiment_count > 1:
+            return [experiment_count]
+        list_count = self.layout.list_count
+        return sorted({list_count * math.ceil(count / list_count) for count in _DEFAULT_PARTICIPANTS})
+
+    def _check_grid(self, contrasts: list[Contrast], participants: list[int], items: list[int]) -> None:
+        """Raise InputError if the grid is too large, or if `contrasts` cannot be tested as specified."""
+        list_count = self.layout.list_count
+        row_count = len(contrasts) * len(items) * (len(participants) + _CURVE_POINTS)
+        if row_count > MAX_ROWS:
             raise InputError(
                 f"{self.source}: the grid and its curves have {row_count:,} rows; the limit is {MAX_ROWS:,}."
             )
@@ -179,12 +195,12 @@ class PowerPlan:
                 )
         if participants[0] < list_count:
             log.warning("%d participants do not fill the %d lists of the Latin square.", participants[0], list_count)
-        return participants, items
 
     def _choose_curve_participants(self, grid: list[int], required_counts: pd.Series) -> list[int]:
-        """Return `grid` and multiples of the list count, up to 1.25 times the largest of `required_counts`."""
+        """Return `grid` and multiples of the list count, up to a margin beyond the largest of `required_counts`."""
         step = self.layout.list_count
-        max_count = min(max([grid[-1], *(1.25 * required_counts.dropna()).clip(upper=10 * grid[-1])]), MAX_PARTICIPANTS)
+        extended_counts = (_CURVE_MARGIN * required_counts.dropna()).clip(upper=_MAX_CURVE_EXTENSION * grid[-1])
+        max_count = min(max([grid[-1], *extended_counts]), MAX_PARTICIPANTS)
         multiples = np.ceil(np.linspace(2, max_count, _CURVE_POINTS) / step).astype(int)
         return sorted({*grid, *(multiples * step).tolist()})
 
@@ -245,40 +261,48 @@ def power(
 
 
 def load_power_plan(spec_source: Experiment, **settings: Any) -> PowerPlan:
+    """Read and validate a power file, its experiment and its pilot data. `settings` replace the file's keys."""
     keys, source, path = read_settings(spec_source, "The power analysis")
     spec, inline_keys = parse_power_spec(keys, settings, source)
     directory = path.parent if path else Path()
     # Paths are relative to the spec file, or to the working directory if passed as arguments.
-    experiment_directory, pilot_directory = (
-        Path() if key in settings else directory for key in ("experiment", "pilot")
-    )
+    experiment_directory = Path() if "experiment" in settings else directory
+    pilot_directory = Path() if "pilot" in settings else directory
     design = _load_experiment(spec, inline_keys, experiment_directory)
     check_stimulus_settings(design)
+    model_keys = [key for key in _MODEL_KEYS if inline_keys.get(key)]
     if spec.effect is None:
         check_model_settings(design)
-    elif spec.experiment and (model_keys := [key for key in _MODEL_KEYS if inline_keys.get(key)]):
+    elif spec.experiment and model_keys:
         reject_setting(model_keys[0], "beside `effect`, which replaces the model's prediction")
     layout = build_layout(design, spec.lexicality, _resolve_counterbalance(spec, design), source)
-    variance, inputs = get_default_variance(layout.lexicality), [*filter(None, [path]), *design.inputs]
+    variance = get_default_variance(layout.lexicality)
+    inputs = [path, *design.inputs] if path else list(design.inputs)
     with use_spec_syntax(spec_source, "pilot"):
         pilot = read_pilot(spec.pilot, pilot_directory, layout.trials, design.lexicon) if spec.pilot else None
     if pilot:
         variances = estimate_pilot_variance(pilot.trials, f"{source}: pilot", defaults=variance)
-        variance, inputs = variance.override(variances, "pilot", pilot.lost_trials), inputs + pilot.inputs
-    specified_variances = {name: Interval(*[sd**2] * 3) for name, sd in spec.sd.to_dict().items() if sd is not None}
+        variance = variance.override(variances, "pilot", pilot.lost_trials)
+        inputs += pilot.inputs
+    specified_variances = {
+        name: Interval(estimate=sd**2, low=sd**2, high=sd**2)
+        for name, sd in spec.sd.to_dict().items()
+        if sd is not None
+    }
     variance = variance.override(specified_variances, "sd", spec.lost_trials)
     name = spec.name or (path.stem if path else COMMAND)
     return PowerPlan(name, spec, design, layout, variance, pilot, list(dict.fromkeys(inputs)), source)
 
 
 def _resolve_counterbalance(spec: PowerSpec, design: Design) -> bool:
-    """The power file's `counterbalance`, or else the experiment's; true if neither sets it."""
+    """Return the power file's `counterbalance`, or else the experiment's; True if neither sets it."""
     if "counterbalance" in design.spec.model_fields_set - spec.model_fields_set:
         return design.spec.counterbalance
     return spec.counterbalance
 
 
 def _load_experiment(spec: PowerSpec, inline_keys: dict[str, Any], directory: Path) -> Design:
+    """Load the experiment, with the default model if its own cannot predict the effects in ms."""
     experiment: Experiment = (
         resolve_spec_path(directory, str(spec.experiment))
         if isinstance(spec.experiment, str | Path)

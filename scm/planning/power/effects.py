@@ -1,9 +1,10 @@
 """The effect of each contrast, in ms: a model's prediction or a specified value."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.design import Design
@@ -13,6 +14,14 @@ from scm.planning.power.contrasts import Contrast
 from scm.planning.power.spec import PowerSpec
 
 DEFAULT_MODEL = "scm_rt"
+
+# A value in ms, or nested mappings of such values by condition, group or SOA.
+_EffectSetting: TypeAlias = "float | Mapping[str | int, _EffectSetting]"
+
+
+class _SpecifiedEffect(NamedTuple):
+    value: float
+    is_by_group: bool  # whether the setting distinguishes the groups
 
 
 def predicts_milliseconds(design: Design) -> bool:
@@ -54,42 +63,31 @@ def resolve_effect(contrast: Contrast, spec: PowerSpec, source: object) -> float
                 f"(group {contrast.group}), so it predicts no effect. Add the targets to `vocabulary`, or set `effect`."
             )
         return contrast.prediction
-    values, is_by_group = zip(
-        *(_look_up_effect(spec.effect, contrast, group, source) for group in contrast.group_weights), strict=True
-    )
+    specified = [_look_up_effect(spec.effect, contrast, group, source) for group in contrast.group_weights]
+    values = [effect.value for effect in specified]
+    is_by_group = any(effect.is_by_group for effect in specified)
     is_only_test = contrast.test == "time_difference" and not contrast.layout.controls
-    if is_only_test and not any(is_by_group):  # the experiment has no other effect that the value could refer to
+    if is_only_test and not is_by_group:  # the experiment has no other effect that the value could refer to
         if len(contrast.layout.groups) > 2:
             raise InputError(
                 f"{source}: effect: {len(contrast.layout.groups)} groups cannot all differ by {values[0]:g} ms. Give "
                 "each group's mean time, or replace `effect` by `group_difference` to test each pair at that size."
             )
         return values[0]
-    if not any(is_by_group):
+    if not is_by_group:
         return 0.0 if contrast.compares_groups else values[0]
     return float(np.dot(values, list(contrast.group_weights.values())))
 
 
-def _look_up_effect(effect: Any, contrast: Contrast, group: str, source: object) -> tuple[float, bool]:
-    """Look up `effect` by condition, group or SOA. Return the value, and whether it depends on `group`."""
-    trials, is_by_group = contrast.layout.trials, False
+def _look_up_effect(effect: _EffectSetting, contrast: Contrast, group: str, source: object) -> _SpecifiedEffect:
+    """Look up the value for `contrast` and `group` in `effect`, which has one level of mappings per factor."""
     labels = {"condition": contrast.condition, "group": group, "soa": contrast.soa}
     if contrast.test == "time_difference":
         del labels["condition"]
+    is_by_group = False
     while isinstance(effect, Mapping):
-        levels = {factor: {str(level).casefold() for level in trials[factor].unique()} for factor in labels}
+        factor = _identify_factor(list(effect), list(labels), contrast.layout.trials, source)
         values = {str(key).casefold(): value for key, value in effect.items()}
-        factor = next((factor for factor in labels if values.keys() <= levels[factor]), None)
-        if factor is None or len(values) < len(effect):
-            valid_keys = sorted(set().union(*levels.values()))
-            if unknown_keys := [key for key in values if key not in valid_keys]:
-                raise InputError(
-                    f"{source}: effect: '{unknown_keys[0]}' is not a {' or '.join(labels) or 'valid key'} here. "
-                    f"{format_suggestion(unknown_keys[0], valid_keys)}"
-                )
-            raise InputError(
-                f"{source}: effect: {format_list(effect)} should be distinct conditions, groups or SOAs, not a mixture."
-            )
         is_control_only = contrast.control not in contrast.layout.controls
         if factor == "condition" and is_control_only and values.get(contrast.control.casefold()):
             raise InputError(
@@ -98,5 +96,27 @@ def _look_up_effect(effect: Any, contrast: Contrast, group: str, source: object)
         label = str(labels.pop(factor))
         if label.casefold() not in values:
             raise InputError(f"{source}: effect: there is no value for the {factor} '{label}'.")
-        effect, is_by_group = values[label.casefold()], is_by_group or factor == "group"
-    return effect, is_by_group
+        effect = values[label.casefold()]
+        is_by_group |= factor == "group"
+    return _SpecifiedEffect(effect, is_by_group)
+
+
+def _identify_factor(keys: list[str | int], factors: list[str], trials: pd.DataFrame, source: object) -> str:
+    """Return the first of `factors` of which `keys` are distinct levels in `trials`, or raise InputError."""
+    folded_keys = [str(key).casefold() for key in keys]
+    are_distinct = len(set(folded_keys)) == len(keys)
+    valid_keys: set[str] = set()
+    for factor in factors:
+        levels = {str(level).casefold() for level in trials[factor].unique()}
+        if are_distinct and levels.issuperset(folded_keys):
+            return factor
+        valid_keys |= levels
+    for key in folded_keys:
+        if key not in valid_keys:
+            raise InputError(
+                f"{source}: effect: '{key}' is not a {' or '.join(factors) or 'valid key'} here. "
+                f"{format_suggestion(key, sorted(valid_keys))}"
+            )
+    raise InputError(
+        f"{source}: effect: {format_list(keys)} should be distinct conditions, groups or SOAs, not a mixture."
+    )

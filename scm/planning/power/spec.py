@@ -44,13 +44,15 @@ class PilotSpec(ObservationSpec):
 
     @field_validator("source")
     @classmethod
-    def _check_source(cls, value: Any) -> Any:
+    def _check_source(cls, value: object) -> object:
         if not (isinstance(value, str | Path) or hasattr(value, "columns")):
             raise ValueError(f"give one file or directory of trials, not a {type(value).__name__}.")
         return value
 
 
 class PowerSpec(Spec):
+    """The keys of a power file, other than those of its experiment."""
+
     name: Name | None = None
     experiment: str | Path | dict[str, Any] | None = None
     participants: ParticipantCounts | None = None
@@ -68,14 +70,15 @@ class PowerSpec(Spec):
 
     @field_validator("pilot", mode="before")
     @classmethod
-    def _expand_pilot(cls, value: Any) -> Any:
+    def _expand_pilot(cls, value: object) -> object:
         return value if isinstance(value, Mapping) else {"source": value}
 
     @field_validator("target_power", "lost_trials", "alpha", mode="before")
     @classmethod
-    def _parse_percentage(cls, value: Any) -> Any:
+    def _parse_percentage(cls, value: object) -> object:
         number = str(value).removesuffix("%").strip()
-        return float(number) / 100 if str(value).endswith("%") and number.replace(".", "", 1).isdecimal() else value
+        is_percentage = str(value).endswith("%") and number.replace(".", "", 1).isdecimal()
+        return float(number) / 100 if is_percentage else value
 
     @model_validator(mode="after")
     def _check_target_power(self) -> Self:
@@ -94,7 +97,8 @@ def parse_power_spec(
     for layer in (keys, overrides):
         inline = {key: layer[key] for key in layer if str(key).lower().replace("-", "_") in experiment_names}
         experiment_keys |= ExperimentSpec.normalize_keys(inline, source)
-        power_keys |= PowerSpec.normalize_keys({key: layer[key] for key in layer if key not in inline}, source)
+        remaining = {key: value for key, value in layer.items() if key not in inline}
+        power_keys |= PowerSpec.normalize_keys(remaining, source)
     if "experiment" not in power_keys and "stimuli" not in experiment_keys:
         raise InputError(f"{source}: experiment is required: give an experiment's file, or its keys.")
     return PowerSpec.parse(power_keys, source), experiment_keys

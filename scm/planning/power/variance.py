@@ -60,22 +60,27 @@ _TERMS = {
 
 @dataclass(frozen=True)
 class VarianceModel:
+    """The variance components with the source of each, and the fraction of trials that are lost."""
+
     variances: dict[str, Interval]  # in ms^2
     sources: dict[str, str]
     lost_trials: float
 
     def override(self, variances: dict[str, Interval], source: str, lost_trials: float | None) -> "VarianceModel":
+        """Return a copy with the `variances` from `source`, and with `lost_trials` unless it is None."""
         sources = self.sources | dict.fromkeys(variances, source)
         return VarianceModel(
             self.variances | variances, sources, self.lost_trials if lost_trials is None else lost_trials
         )
 
     def to_frame(self) -> pd.DataFrame:
+        """Return a row per component: its SD in ms, the SD's 95% limits, and its source."""
         rows = [(name, *np.sqrt(variance), self.sources[name]) for name, variance in self.variances.items()]
         return pd.DataFrame(rows, columns=["component", "sd", "ci_low", "ci_high", "source"])
 
 
 def get_default_variance(lexicality: str) -> VarianceModel:
+    """Return the published components for targets of `lexicality` (word or nonword)."""
     variances = {name: Interval(*np.square(sds)) for name, sds in DEFAULT_SDS[lexicality].items()}
     return VarianceModel(variances, dict.fromkeys(variances, DEFAULT_SOURCE), DEFAULT_LOST_TRIALS[lexicality])
 
@@ -91,7 +96,8 @@ def estimate_pilot_variance(
         name: pd.factorize(trials[name], use_na_sentinel=False)[0] if name in trials else np.zeros(len(trials), int)
         for name in ("participant", "target", "condition", "group", "soa")
     }
-    participant_count, target_count = trials["participant"].nunique(), trials["target"].nunique()
+    participant_count = trials["participant"].nunique()
+    target_count = trials["target"].nunique()
     counts = f"{len(trials):,} usable trials of {participant_count:,} participants on {target_count:,} targets"
     cells = encode_levels(factors["condition"], factors["group"], factors["soa"])
     if participant_count + target_count + cells.max() >= MAX_PILOT_LEVELS:
@@ -107,22 +113,30 @@ def estimate_pilot_variance(
             f"several participants on the same targets, with at least {MIN_RESIDUAL_DF} residual degrees of freedom."
         )
     residual, terms = estimates
-    # A difference between two levels has twice the variance of each level's deviation.
-    variances = {_TERMS[term]: Interval(*np.multiply(terms[term], 2 if term.factor else 1)) for term in terms}
+    variances = {
+        _TERMS[term]: Interval(*np.multiply(interval, _get_variance_scale(term))) for term, interval in terms.items()
+    }
     if "participant_slope" in variances and "item_slope" not in variances:  # the conditions are groups of items
         variances.setdefault("participant_group_slope", variances["participant_slope"])
     return {"residual": residual} | variances
 
 
+def _get_variance_scale(term: Term) -> int:
+    """Return 2 for a slope, and else 1: a difference of two levels has twice the variance of each level's deviation."""
+    return 2 if term.factor else 1
+
+
 def _build_priors(defaults: VarianceModel) -> dict[Term, VariancePrior]:
     priors = {}
     for term, name in (_TERMS | {RESIDUAL: "residual"}).items():
-        median = defaults.variances[name].estimate / (2 if term.factor else 1)
+        median = defaults.variances[name].estimate / _get_variance_scale(term)
         # A variance's factor is the square of its SD's, and the 95% limit is 1.96 SDs from the median.
         priors[term] = VariancePrior(median, log_sd=np.log(_PRIOR_FACTORS[name] ** 2) / 1.96)
     return priors
 
 
 def report_default_components(variance: VarianceModel, used_names: set[str]) -> None:
-    if names := [name for name, source in variance.sources.items() if source == DEFAULT_SOURCE and name in used_names]:
+    """Warn of the components among `used_names` that the pilot left at their defaults."""
+    names = [name for name, source in variance.sources.items() if source == DEFAULT_SOURCE and name in used_names]
+    if names:
         log.warning("The pilot's design does not identify %s; the default is used.", format_list(names))
