@@ -120,7 +120,9 @@ def _build_record(spec: PseudowordSpec) -> dict[str, object]:
     return dict(sorted(record.items()))
 
 
-def _load_word_list(words: object, file: TableSource | None, spec: PseudowordSpec) -> WordList:
+def _load_word_list(
+    words: str | Iterable[str] | pd.DataFrame, file: TableSource | None, spec: PseudowordSpec
+) -> WordList:
     if isinstance(words, pd.DataFrame) and file is None:
         file = words
         words = ()

@@ -290,7 +290,7 @@ def test_gorilla_display_with_two_responses_requires_rt_column(write_logs):
         assert_expected_trials(read_observations(directory, options))
 
 
-AZK = """
+AZK_TEXT = """
 Subjects incorporated to date: 002
 **********
 Subject 1, 01/02/2020 10:00:00 on LAB, refresh 16.67ms, ID ab
@@ -308,8 +308,8 @@ Subject 2, 01/02/2020 11:00:00 on LAB, refresh 16.67ms, ID ab
 
 
 def test_dmdx_requires_item_table(write, caplog):
-    path = write("data.azk", AZK)
-    for source in (path, write("renamed.txt", AZK)):
+    path = write("data.azk", AZK_TEXT)
+    for source in (path, write("renamed.txt", AZK_TEXT)):
         with pytest.raises(InputError, match="table of item numbers with `item_table="):
             read_observations(source)
     items = write("stimuli.csv", "Item No;Word\n+001;judge\n+002;table\n-003;blork\n")
@@ -324,7 +324,7 @@ def test_dmdx_requires_item_table(write, caplog):
     with pytest.raises(InputError, match="item 1 is described twice"):
         read_observations(path, {"item_table": write("twice.csv", "item,target\n1,judge\n1,table\n")})
     with pytest.raises(InputError, match="line 16: 'x 1' is not an item number"):
-        read_observations(write("data.azk", AZK + "\nx 1"), {"item_table": items})
+        read_observations(write("data.azk", AZK_TEXT + "\nx 1"), {"item_table": items})
 
 
 def test_real_eprime_export_is_parsed(reference):

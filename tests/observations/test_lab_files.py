@@ -151,7 +151,7 @@ def test_osweb_sessions_are_participants(write_text, write_table):
 @pytest.mark.parametrize(
     "fragment", [format_unfinished_session(), format_unfinished_session()[1:], "[", format_osweb_session(8)[:45]]
 )
-def test_unfinished_session_is_left_out_and_named(write_text, caplog, index, fragment):
+def test_unfinished_session_is_excluded_and_reported(write_text, caplog, index, fragment):
     sessions = [format_osweb_session(session) for session in range(3)]
     sessions.insert(index, fragment)
     observations = read_observations(write_text("results.txt", "\n".join(sessions)))
@@ -180,7 +180,7 @@ def test_jatos_archive_has_a_participant_per_study_result(write_text, write, tmp
         read_observations(write("results.jrzip", b"PK\x03\x04"))
 
 
-def test_identifier_that_many_sessions_share_needs_a_decision(write):
+def test_identifier_shared_by_many_sessions_requires_participant_column(write):
     path = write("results.txt", "\n".join(json.dumps(list_trials(n, subject=n % 2)) for n in range(6)))
     with pytest.raises(InputError, match="6 sessions have only 2 values of 'subject'"):
         read_observations(path)
@@ -198,7 +198,7 @@ def list_psychopy_rows(session, is_pilot):
     return [rows[0] | {"piloting": str(is_pilot)}, *rows[1:]]
 
 
-def test_psychopy_pilot_sessions_are_left_out(write_table, caplog):
+def test_psychopy_pilot_sessions_are_excluded(write_table, caplog):
     sessions = [list_psychopy_rows(session, is_pilot=session == 1) for session in range(3)]
     paths = [write_table(f"data/{session}.csv", rows) for session, rows in enumerate(sessions)]
     for source in (paths[0].parent, write_table("merged.csv", [row for rows in sessions for row in rows])):
@@ -284,7 +284,7 @@ def test_pcibex_results_without_the_target_onset_are_rejected(write, event_names
         ("practice", 7, ""),
     ],
 )
-def test_practice_labels_are_left_out(write_table, column, practice_label, main_label):
+def test_practice_labels_are_excluded(write_table, column, practice_label, main_label):
     rows = []
     for session in (1, 2):
         fields = {"participant": session, "rt": 900, "correct": 1, column: practice_label}

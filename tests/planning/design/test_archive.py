@@ -54,29 +54,29 @@ def remove_design_id(output_directory):
 
 @pytest.mark.parametrize("options", [[], ["--out", "results/study"]])
 def test_command_archives_only_a_changed_design(cli, write, tmp_path, options):
-    out = tmp_path / "results/study"
+    output_directory = tmp_path / "results/study"
     cli("design", write("study.yaml", SPEC + "export: [dmdx, psychopy]"), *options)
-    first_files = read_files(out)
+    first_files = read_files(output_directory)
     cli("design", "study.yaml", *options)
-    assert read_files(out) == first_files
+    assert read_files(output_directory) == first_files
     cli("design", write("study.yaml", SPEC + "export: dmdx\nseed: 2"), *options)
     design_id = json.loads(first_files["run.json"])["settings"]["design_id"]
-    assert read_files(out / "archive" / design_id) == first_files
+    assert read_files(output_directory / "archive" / design_id) == first_files
 
 
 @pytest.mark.parametrize("has_design_id", [True, False])
 @pytest.mark.parametrize("export", [["dmdx"], []])
 def test_logs_keep_their_labels_after_reruns(tmp_path, has_design_id, export):
-    out, remote_log = tmp_path / "out", tmp_path / "lab.azk"
-    create_study(export="dmdx").save(out)
+    output_directory, remote_log = tmp_path / "out", tmp_path / "lab.azk"
+    create_study(export="dmdx").save(output_directory)
     if not has_design_id:
-        remove_design_id(out)
-    targets = append_session(out, out / "dmdx/list_1.azk")
-    append_session(out, remote_log)
+        remove_design_id(output_directory)
+    targets = append_session(output_directory, output_directory / "dmdx/list_1.azk")
+    append_session(output_directory, remote_log)
     for seed in (2, 3):
-        create_study(export=export, seed=seed).save(out)
-    assert_labels(out / "dmdx", targets)
-    assert_labels(remote_log, targets, item_table=out / "dmdx/items.csv")
+        create_study(export=export, seed=seed).save(output_directory)
+    assert_labels(output_directory / "dmdx", targets)
+    assert_labels(remote_log, targets, item_table=output_directory / "dmdx/items.csv")
 
 
 def test_sessions_of_two_designs_in_one_file_get_their_own_labels(tmp_path):
@@ -105,8 +105,8 @@ def test_design_id_depends_on_what_participants_are_shown():
 
 def test_archived_experiment_resolves_custom_vocabulary(write, tmp_path):
     vocabulary = write("words.csv", "word,per_million\ntable,10\nhorse,20\napple,30\nknife,40\n")
-    first, second = (create_study(vocabulary=vocabulary, groups={"count": count}) for count in (4, 2))
-    first.save(tmp_path / "out")
-    second.save(tmp_path / "out")
-    simulation = scm.simulate(tmp_path / "out/archive" / first.design_id / "experiment.yaml", model="scm")
-    assert set(simulation.trials["target"]) == set(first.items["target"])
+    first_study, second_study = (create_study(vocabulary=vocabulary, groups={"count": count}) for count in (4, 2))
+    first_study.save(tmp_path / "out")
+    second_study.save(tmp_path / "out")
+    simulation = scm.simulate(tmp_path / "out/archive" / first_study.design_id / "experiment.yaml", model="scm")
+    assert set(simulation.trials["target"]) == set(first_study.items["target"])

@@ -24,7 +24,9 @@ def test_confounded_pools_are_matched(method, counts):
     rng, groups = np.random.default_rng(1), np.repeat([0, 1, 2], 120)
     values = rng.normal(size=(360, 2)) + 0.5 * groups[:, None]
     indices, _ = select_matched(Problem(values, groups, counts, NO_CONFLICTS), method, 0.05, rng)
-    assert [groups[selected].tolist() for selected in indices] == [[g] * count for g, count in enumerate(counts)]
+    assert [groups[selected].tolist() for selected in indices] == [
+        [group] * count for group, count in enumerate(counts)
+    ]
     assert compute_standardized_differences([values[selected] for selected in indices]).max() < 0.05
     if method == "item":
         assert np.abs(values[indices[0]] - values[indices[2]]).mean() < 0.25
@@ -44,7 +46,9 @@ def test_sublists_have_equal_sizes_and_means(sublist_count):
     values = rng.normal(size=(120, 3))
     sublists = assign_sublists(values, sublist_count, rng)
     assert set(np.bincount(sublists)) == {120 // sublist_count}
-    assert compute_standardized_differences([values[sublists == i] for i in range(sublist_count)]).max() < 0.05
+    assert (
+        compute_standardized_differences([values[sublists == sublist] for sublist in range(sublist_count)]).max() < 0.05
+    )
 
 
 @given(st.integers(1, 30), st.integers(1, 30), st.integers(1, 5), st.integers(0, 100))

@@ -47,26 +47,26 @@ def compute_cohens_d(items, variable):
 def test_the_documented_design_is_matched_and_counterbalanced(cli, write, root, tmp_path):
     spec = re.search(r"```yaml\n(.*?)```", (root / "docs/design.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     cli("design", write("study.yaml", spec))
-    out, lexicon = tmp_path / "results/study", load_lexicon()
-    items = read_csv(out / "items.csv")
+    output_directory, lexicon = tmp_path / "results/study", load_lexicon()
+    items = read_csv(output_directory / "items.csv")
     words, foils = (items[items["lexicality"] == label] for label in ("word", "nonword"))
     assert items["target"].is_unique and set(items.value_counts(["group", "lexicality"])) == {60}
     for variable in ("length", "n", "old20"):
         assert compute_cohens_d(words, variable) < 0.05
         assert compute_cohens_d(foils, variable) < 0.05
     assert compute_cohens_d(words, "zipf") > 3
-    assert read_csv(out / "match.csv").query("variable == 'zipf'")["standardised_difference"].tolist() == pytest.approx(
-        [compute_cohens_d(words, "zipf")] * 2
-    )
+    assert read_csv(output_directory / "match.csv").query("variable == 'zipf'")[
+        "standardised_difference"
+    ].tolist() == pytest.approx([compute_cohens_d(words, "zipf")] * 2)
     sample = words.head(5)
     distances = np.sort(cdist(sample["target"].tolist(), lexicon.words, scorer=Levenshtein.distance), axis=1)
     assert sample["old20"].tolist() == pytest.approx(distances[:, 1:21].mean(axis=1))
     assert foils["source"].tolist() == words["target"].tolist()
     assert foils["length"].tolist() == words["length"].tolist()
     assert not any(map(lexicon.is_attested, foils["target"]))
-    assert read_csv(out / "sublists.csv").query("matched")["standardised_difference"].max() < 0.1
+    assert read_csv(output_directory / "sublists.csv").query("matched")["standardised_difference"].max() < 0.1
 
-    lists = [read_csv(path) for path in sorted((out / "lists").iterdir())]
+    lists = [read_csv(path) for path in sorted((output_directory / "lists").iterdir())]
     assert len(lists) == 2
     for trials in lists:
         assert sorted(trials["target"]) == sorted(items["target"])
@@ -75,18 +75,20 @@ def test_the_documented_design_is_matched_and_counterbalanced(cli, write, root, 
         assert max(len(list(run)) for _, run in groupby(trials["correct_response"])) <= 4
         assert ((trials["prime"] == trials["target"]) == (trials["condition"] == "identity")).all()
     assert pd.concat(lists).value_counts(["target", "condition"]).tolist() == [1] * 480
-    practice = read_csv(out / "practice.csv")
+    practice = read_csv(output_directory / "practice.csv")
     assert practice.value_counts(["lexicality", "condition"]).tolist() == [2] * 4
     assert not set(practice["target"]) & set(items["target"])
-    assert (out / "match.png").read_bytes().startswith(b"\x89PNG")
-    assert "item by item on length, n, old20" in (out / "report.html").read_text(encoding="utf-8")
+    assert (output_directory / "match.png").read_bytes().startswith(b"\x89PNG")
+    assert "item by item on length, n, old20" in (output_directory / "report.html").read_text(encoding="utf-8")
 
 
 def test_output_is_deterministic_for_seed(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         create_study(primes=PRIMES, foils="pseudowords", export="dmdx", seed=seed).save(tmp_path / name)
-    first, repeated, other = ((tmp_path / name / "run.json").read_bytes() for name in "abc")  # holds every checksum
-    assert first == repeated != other
+    first_record, repeated_record, other_seed_record = (
+        (tmp_path / name / "run.json").read_bytes() for name in "abc"
+    )  # holds every checksum
+    assert first_record == repeated_record != other_seed_record
     assert set(read_csv(tmp_path / "a/items.csv")["target"]) != set(read_csv(tmp_path / "c/items.csv")["target"])
 
 
@@ -197,12 +199,12 @@ def test_non_numeric_norm_error_names_row_and_column(write):
 
 def test_rerun_preserves_collected_data_and_edited_lists(write, tmp_path):
     create_study(export="psychopy").save(tmp_path / "out")
-    data = write("out/psychopy/data/1.csv", "collected")
+    log_path = write("out/psychopy/data/1.csv", "collected")
     create_study(seed=2).save(tmp_path / "out")
     edited = write("out/lists/list_1.csv", "edited")
     with pytest.raises(scm.InputError, match=r"list_1\.csv"):
         create_study(seed=3).save(tmp_path / "out")
-    assert (data.read_text(), edited.read_text()) == ("collected", "edited")
+    assert (log_path.read_text(), edited.read_text()) == ("collected", "edited")
 
 
 @pytest.mark.parametrize(

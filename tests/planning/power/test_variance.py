@@ -97,11 +97,11 @@ def test_pilot_ignores_nonwords_lapses_and_guessing_participants(create_stimuli,
         pilot.query("participant == 0").assign(participant=99, correct=[0, 1] * 10),
         pilot.head(1).assign(rt=60_000),
     ]
-    clean, noisy = (
+    baseline, contaminated = (
         scm.power(stimuli=stimuli, effect=20, pilot=rows) for rows in (pilot, pd.concat([pilot, *extra_rows]))
     )
-    pd.testing.assert_frame_equal(clean.variance, noisy.variance)
-    assert noisy.settings["lost_trials"] == pytest.approx(1 / 161)
+    pd.testing.assert_frame_equal(baseline.variance, contaminated.variance)
+    assert contaminated.settings["lost_trials"] == pytest.approx(1 / 161)
 
 
 def test_pilot_time_limits_count_as_lost_trials(create_stimuli, sample_trials):
@@ -141,5 +141,9 @@ def test_estimates_agree_with_lme4(reference, study):
 def test_pilot_conditions_ignore_letter_case(create_stimuli, sample_trials):
     stimuli = create_stimuli(10)
     pilot = sample_trials(stimuli, 6, SD, np.random.default_rng(1))
-    mixed = pilot.assign(condition=pilot["condition"].mask(pilot.index % 3 == 0, pilot["condition"].str.upper()))
-    pd.testing.assert_frame_equal(*(scm.power(stimuli=stimuli, effect=20, pilot=rows).power for rows in (pilot, mixed)))
+    mixed_case_pilot = pilot.assign(
+        condition=pilot["condition"].mask(pilot.index % 3 == 0, pilot["condition"].str.upper())
+    )
+    pd.testing.assert_frame_equal(
+        *(scm.power(stimuli=stimuli, effect=20, pilot=rows).power for rows in (pilot, mixed_case_pilot))
+    )
