@@ -71,6 +71,7 @@ class PowerAnalysis(PlottableResult):
     inputs: list[Path]
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
+        """Write the tables, the run record and the `extra` files to the directory `out`."""
         frames = (self.power, self.sample_size, self.curve, self.variance, self.cleaning, self.reading)
         tables = {name: frame for name, frame in zip(FILES, frames, strict=True) if frame is not None}
         write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.settings, self.inputs)
