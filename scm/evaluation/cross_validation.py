@@ -23,6 +23,7 @@ class CrossValidation(NamedTuple):
 
 
 def describe_measures(model: type[Model] | Model) -> str:
+    """Return the reason why `model` is not scored on the measures that it lacks."""
     return "predicts only " + ("priming" if model.measures == {"effect"} else " and ".join(sorted(model.measures)))
 
 

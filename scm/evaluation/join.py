@@ -1,126 +1,115 @@
-"""The join of observations with a model's predictions, shared by `fit` and `correlate`."""
+"""The join of human data with an experiment, which gives `fit` and `correlate` their data set."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from scm.errors import InputError, format_list
-from scm.io.tables import TableSource
-from scm.observations.context import StudyContext
+from scm.datasets.aggregation import build_observed_dataset
+from scm.datasets.base import Dataset
+from scm.datasets.outcomes import CELL_KEYS
+from scm.evaluation.matching import NOT_OBSERVED, STIMULUS_KEYS, match_rows
 from scm.observations.dataset import Observations
-from scm.observations.options import ObservationSpec
-from scm.observations.reader import read_observations
-from scm.remedies import format_column_setting
 
-log = logging.getLogger(__name__)
+STIMULUS_INDEX = "stimulus index"  # numbers the observed combinations of the join's keys
 
-NOT_SIMULATED, NOT_OBSERVED, MODEL_ERROR = "not simulated", "no time from people", "model's error or timeout"
-
-_STIMULUS_KEYS = ("target", "prime", "reference")
-_ITEM_KEYS = (*_STIMULUS_KEYS, "soa")
+_PREDICTION_INDEX = "prediction index"
+_OBSERVATION_INDEX = "observation index"
 
 
-class Join(NamedTuple):
-    rows: pd.DataFrame  # the predicted and the observed columns, sorted by the keys
-    missing: pd.DataFrame  # the keys of the excluded rows, each with its `reason`
+@dataclass(frozen=True, repr=False)
+class Join:
+    """A data set whose rows have the experiment's labels, and the experiment's rows that predict each of them."""
+
+    dataset: Dataset  # its rows also have a STIMULUS_INDEX
+    observations: Observations  # as read, including those that the experiment lacks
+    keys: list[str]
+    observation_rows: np.ndarray  # by observation: its row of `dataset`, or -1 if the experiment lacks it
+    prediction_indices: np.ndarray  # by matched pair: the row of the experiment
+    stimulus_indices: np.ndarray  # by matched pair: the STIMULUS_INDEX
+    missing: pd.DataFrame  # the keys that only one side has, each with its `reason`
+
+    @property
+    def is_joined(self) -> np.ndarray:
+        """Whether the experiment has each observation."""
+        return self.observation_rows >= 0
+
+    def align_predictions(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Average `values`, which has the experiment's rows, for each row of the data set. NaN is skipped."""
+        means = values.iloc[self.prediction_indices].groupby(self.stimulus_indices).mean()
+        return means.loc[self.dataset.rows[STIMULUS_INDEX]].reset_index(drop=True)
 
 
-def read_trial_observations(
-    source: TableSource, options: ObservationSpec, trials: pd.DataFrame, context: StudyContext
-) -> tuple[Observations, list[str]]:
-    """The observations of an experiment's `trials`, and the keys on which to join the two."""
-    is_primed, name = (trials["prime"] != "").any(), str(source) if isinstance(source, str | Path) else "The DataFrame"
-
-    def select_keys(available: list[str]) -> list[str]:
-        if "prime" in available and "target" in available and not is_primed:
-            raise InputError(
-                f"{name} has primes, but the simulation has none. Simulate them, or give "
-                f"{format_column_setting('prime', 'none')} to average over them."
-            )
-        unused = {key for key in available if key not in trials or (key == "group" and trials[key].nunique() == 1)}
-        if "target" in available:  # the experiment determines each target's lexicality and group
-            unused |= {"lexicality", "group"} | ({"condition"} if not is_primed else set())
-        keys = [key for key in available if key not in unused]
-        if "target" in keys:  # before the rows are parsed, where a missing key would look like repeated trials
-            _check_keys_unique(trials, keys, _ITEM_KEYS, name)
-        return keys
-
-    context = replace(context, known_targets=set(trials["target"].unique()), soas=set(trials["soa"].unique()) - {0})
-    observations = read_observations(source, options, context, select_keys)
-    keys = observations.keys
-    if observations.measure != "rt":  # effects are compared by condition
-        keys = [key for key in keys if key not in _STIMULUS_KEYS]
-    elif "prime" in keys:  # the prime is more specific than the condition label, which may differ between tables
-        keys = [key for key in keys if key != "condition"]
-    if "soa" in keys and observations.rows["soa"].nunique() == trials["soa"].nunique() == 1:
-        keys = [key for key in keys if key != "soa"]
-        if (observed := observations.rows["soa"].iloc[0]) != (simulated := trials["soa"].iloc[0]):
-            log.warning("%s has an SOA of %g, but the simulation's is %g.", observations.source, observed, simulated)
-    if not set(keys) - {"soa", "lexicality"}:
-        raise InputError(f"{observations.source} needs a column `target` or `condition`.")
-    return observations, keys
-
-
-def join_predictions(
-    observed: pd.DataFrame, predicted: pd.DataFrame, keys: list[str], source: str, distinct_keys: Sequence[str] = ()
+def join_observations(
+    observations: Observations, keys: list[str], experiment_rows: pd.DataFrame, distinct_keys: Sequence[str] = ()
 ) -> Join:
-    """Inner-join `observed` and `predicted` on `keys`, excluding rows whose predicted `correct` is not 1.
+    """Join `observations` with an experiment. The result does not depend on any model's responses.
 
-    Stimuli must be in the vocabulary's spelling; other labels may differ in letter case. Without a target or a
-    lexicality among `keys`, all observations are treated as words. The predictions for one observation must not
-    differ in prime, condition, group, SOA or any of `distinct_keys`.
+    Parameters
+    ----------
+    observations, keys
+        The result of `read_trial_observations`.
+    experiment_rows
+        The experiment's trials if the observations are times, and otherwise its contrasts. The columns are `keys`,
+        the labels of a cell, and the `control` of the row's condition, which is empty if there is none.
+    distinct_keys
+        Further columns in which the rows that match one observation must not differ.
     """
-    if not {"target", "lexicality"} & set(keys) and predicted["lexicality"].nunique() > 1:
-        log.warning("%s has no column for target or lexicality, so all its rows are treated as words.", source)
-        predicted = predicted[predicted["lexicality"] == "word"]
-    for key in set(keys) - set(_ITEM_KEYS):
-        names = predicted[key].unique()
-        spellings = {name.casefold(): name for name in names} | {name: name for name in names}
-        labels = observed[key].map(spellings).fillna(observed[key].str.casefold().map(spellings))
-        observed = observed.assign(**{key: labels.fillna(observed[key]).astype(object)})
-    merged = predicted.merge(observed, on=keys, how="outer", indicator="side", sort=True)
-    roles = _ITEM_KEYS if "target" in keys else ("condition", "soa", "group")
-    _check_keys_unique(merged[merged["side"] == "both"], keys, [*distinct_keys, *roles], source)
-    conditions = [merged["side"] == "right_only", merged["side"] == "left_only", merged.get("correct", 1) != 1]
-    reasons = np.select(conditions, [NOT_SIMULATED, NOT_OBSERVED, MODEL_ERROR], "")
-    if (reasons != "").all():
-        raise InputError(
-            f"{source} has no {' and '.join(keys)} that the simulation answered correctly. It has "
-            f"{_format_keys(observed[keys], 3)}; the simulation has {_format_keys(predicted[keys], 3)}."
-            + _format_join_hints(keys)
-        )
-    missing = merged[keys].assign(reason=reasons)[reasons != ""].drop_duplicates().reset_index(drop=True)
-    return Join(merged[reasons == ""].drop(columns=["side", "correct"], errors="ignore"), missing)
+    stimuli = observations.rows.groupby(keys)
+    observed = stimuli[observations.measure].count().reset_index(name="value count").reset_index(names=STIMULUS_INDEX)
+    predicted = experiment_rows.reset_index(drop=True).reset_index(names=_PREDICTION_INDEX)
+    pairs, missing = match_rows(observed, predicted, keys, observations.source, distinct_keys)
+    pairs = pairs.astype({STIMULUS_INDEX: int, _PREDICTION_INDEX: int})
+    unmeasured = pairs.loc[pairs["value count"] == 0, keys].drop_duplicates().assign(reason=NOT_OBSERVED)
+
+    item_keys = STIMULUS_KEYS if "target" in keys else ()
+    label_keys = [name for name in (*item_keys, *CELL_KEYS, "control") if name in predicted]
+    labels = pairs[[STIMULUS_INDEX, *label_keys]].drop_duplicates()
+    labelled_rows = _copy_labels(observations.rows.assign(**{STIMULUS_INDEX: stimuli.ngroup()}), labels)
+    # Effects by target are joined by condition, but their interval is still over the targets.
+    unjoined_keys = [name for name in STIMULUS_KEYS if name in observations.keys and name not in label_keys]
+    row_keys = [STIMULUS_INDEX, *label_keys, *unjoined_keys]
+    all_keys = list(dict.fromkeys([*row_keys, *observations.keys]))
+    dataset = build_observed_dataset(replace(observations, rows=labelled_rows, keys=all_keys), row_keys)
+
+    # An observation that belongs to two conditions has two rows with the same prediction, so either will do.
+    observation_rows = np.full(len(observations.rows), -1)
+    observation_rows[labelled_rows[_OBSERVATION_INDEX]] = labelled_rows.groupby(row_keys).ngroup()
+    return Join(
+        dataset=dataset,
+        observations=observations,
+        keys=keys,
+        observation_rows=observation_rows,
+        prediction_indices=pairs[_PREDICTION_INDEX].to_numpy(),
+        stimulus_indices=pairs[STIMULUS_INDEX].to_numpy(),
+        missing=pd.concat([missing, unmeasured], ignore_index=True),
+    )
 
 
-def report_missing(missing: pd.DataFrame) -> None:
-    for reason, rows in missing.groupby("reason"):
-        log.warning("%d left out (%s): %s.", len(rows), reason, _format_keys(rows.drop(columns="reason"), 5))
+def _copy_labels(rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """Replace the labels of `rows` with the experiment's `labels` for the same STIMULUS_INDEX.
+
+    If a stimulus is in several conditions, an observation gets the one that it names, or else all of them.
+    """
+    replaced_columns = rows.columns.intersection(labels.columns).drop(STIMULUS_INDEX)
+    unlabelled = rows.drop(columns=replaced_columns).assign(**{_OBSERVATION_INDEX: np.arange(len(rows))})
+    labelled = unlabelled.merge(labels, on=STIMULUS_INDEX)
+    if "condition" not in rows or labels[STIMULUS_INDEX].is_unique:
+        return labelled
+    observation_indices = labelled[_OBSERVATION_INDEX].to_numpy()
+    named_conditions = rows["condition"].str.casefold().to_numpy()[observation_indices]
+    is_named = labelled["condition"].str.casefold() == named_conditions
+    return labelled[is_named | ~is_named.groupby(observation_indices).transform("any")].reset_index(drop=True)
 
 
-def _check_keys_unique(merged: pd.DataFrame, keys: list[str], roles: Sequence[str], source: str) -> None:
-    distinct_count = len(merged.drop_duplicates(keys))
-    for role in (role for role in roles if role in merged and role not in keys):
-        if len(merged.drop_duplicates([*keys, role])) > distinct_count:
-            raise InputError(
-                f"The simulation has more than one {role} for each {' and '.join(keys)}, so a row of {source} matches "
-                f"several results, which differ in {role}. Name its column with {format_column_setting(role)}, "
-                f"or simulate only the observed {role}."
-            )
+def append_control_rows(contrasts: pd.DataFrame, cell_keys: Sequence[str]) -> pd.DataFrame:
+    """Append a row with an `effect` of 0 for each control in `contrasts`, since ranks include the controls."""
+    controls = contrasts.assign(condition=contrasts["control"], effect=0.0)
+    return pd.concat([contrasts, controls]).drop_duplicates(list(cell_keys), ignore_index=True)
 
 
-def _format_join_hints(keys: Sequence[str]) -> str:
-    hints = {
-        "prime": f" To join by condition, give {format_column_setting('prime', 'none')}.",
-        "soa": f" To average over the observed SOAs, give {format_column_setting('soa', 'none')}.",
-    }
-    return "".join(hint for key, hint in hints.items() if key in keys)
-
-
-def _format_keys(keys: pd.DataFrame, max_count: int) -> str:
-    return format_list(("/".join(map(str, row)) for row in keys.drop_duplicates().itertuples(index=False)), max_count)
+def join_group_labels(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """Return each row's `group`: its values in the experiment's `by` columns, joined with slashes."""
+    values = table[list(by)].astype(object).fillna("").astype(str).to_numpy()
+    return ["/".join(row) for row in values]

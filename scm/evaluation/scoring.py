@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from scm.datasets.base import Dataset, Outcome, get_model_measure
 from scm.datasets.half_samples import draw_half_samples
 from scm.evaluation.cross_validation import CrossValidation, describe_measures
 from scm.evaluation.exposure import describe_exposure
+from scm.evaluation.scale import select_scale
 from scm.models.base import Model
 from scm.models.reliability import UNTESTED, flag_untested, format_reasons
 from scm.stats.agreement import Agreement, compute_ceiling
@@ -18,7 +19,6 @@ from scm.stats.cross_validation import apply_linear_scale, assign_folds
 
 _LEXICALITIES = ("word", "nonword")
 _DECIMALS = 9  # equal predictions must tie, whatever their order of summation
-_MS_EFFECT_UNITS = ("ms", "cycles")  # a cycle is a millisecond of the prime's duration, as in Davis (2010)
 
 
 class _Candidate(NamedTuple):
@@ -31,6 +31,7 @@ class _Candidate(NamedTuple):
 
 
 def get_ranking_statistic(measure: str) -> str:
+    """Return the statistic by which models are ranked on `measure`."""
     return "tau" if measure == "rank" else "r"
 
 
@@ -38,15 +39,19 @@ class Scorer:
     """Collects the rows of the tables `scores`, `tests`, `predictions`, `effects` and `omissions` for one data set."""
 
     def __init__(self, dataset: Dataset, fold_count: int, seed: int) -> None:
-        self._dataset, self._fold_count, self._seed = dataset, fold_count, seed
+        self._dataset = dataset
+        self._fold_count = fold_count
+        self._seed = seed
         self.folds = assign_folds(dataset.clusters, fold_count, seed)
         self._has_primes = any((trials["prime"] != "").any() for trials, _ in dataset.list_stimuli())
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
 
     def add_omission(self, model: str, reason: str, keys: dict[str, str] | None = None) -> None:
+        """Record why `model` has no score, for the outcome that `keys` identify or else for the whole data set."""
         self._append_table("omissions", pd.DataFrame({"model": [model], "reason": reason}), keys or {})
 
     def score_predictions(self, predictions: Sequence[CrossValidation]) -> None:
+        """Score every model on each outcome and lexicality, and append the results to `tables`."""
         half_samples = draw_half_samples(self._dataset, self._seed)
         ceiling_column = "ceiling_lower_bound" if half_samples.overstate_noise else "ceiling"
         for outcome in self._dataset.outcomes:
@@ -66,7 +71,9 @@ class Scorer:
         ceiling_columns: dict[str, float],
         keys: dict[str, str],
     ) -> None:
-        rows, clusters, is_rank = outcome.rows[mask], outcome.clusters[mask], outcome.measure == "rank"
+        rows = outcome.rows[mask]
+        clusters = outcome.clusters[mask]
+        is_rank = outcome.measure == "rank"
         if outcome.level == "priming":
             self._append_table("effects", rows, keys)
         # Unaggregated rows reuse the folds of model fitting.
@@ -112,7 +119,8 @@ class Scorer:
         self, prediction: CrossValidation, outcome: Outcome, mask: np.ndarray, folds: np.ndarray, keys: dict[str, str]
     ) -> _Candidate | None:
         """Record an omission and return None if the model cannot be scored on the rows in `mask`."""
-        model, measure = prediction.model, outcome.measure
+        model = prediction.model
+        measure = outcome.measure
         if get_model_measure(measure) not in model.measures:
             self.add_omission(model.name, describe_measures(model), keys)
             return None
@@ -128,21 +136,25 @@ class Scorer:
             return None
         predicted, raw = (np.nan_to_num(values, nan=np.nanmean(values)) for values in (predicted, raw))
         scale_folds = None
+        needs_scale = select_scale(model, measure) != "none"
         if measure == "rank":
             predicted = pd.Series(raw).rank(ascending=False).to_numpy()
-        elif measure == "rt" and model.unit != "ms":
-            predicted, scale_folds = np.asarray(outcome.aggregate(self._scale_times(prediction)))[mask], self.folds
-        elif measure == "effect" and model.unit not in _MS_EFFECT_UNITS:
+        elif measure == "rt" and needs_scale:
+            predicted = np.asarray(outcome.aggregate(self._scale_times(prediction)))[mask]
+            scale_folds = self.folds
+        elif measure == "effect" and needs_scale:
             observed = outcome.rows["observed"].to_numpy(float)[mask]
-            predicted, scale_folds = apply_linear_scale(raw, observed, folds), folds
+            predicted = apply_linear_scale(raw, observed, folds)
+            scale_folds = folds
         if np.isnan(predicted).all() and len(raw) < 3:
             self.add_omission(model.name, "too few rows to correlate, or to fit a scale in ms", keys)
             return None
         return _Candidate(prediction, raw, predicted, scale_folds)
 
     def _scale_times(self, prediction: CrossValidation) -> pd.DataFrame:
-        """`rt` in ms by row of the data set, with a scale for each lexicality."""
-        rows, raw = self._dataset.rows, prediction.values["rt"]
+        """Return `rt` in ms by row of the data set, with a scale for each lexicality."""
+        rows = self._dataset.rows
+        raw = prediction.values["rt"]
         scaled = np.full(len(rows), np.nan)
         for lexicality in _LEXICALITIES:
             mask = ((rows["lexicality"] == lexicality) & rows["rt"].notna()).to_numpy(bool)
@@ -150,7 +162,7 @@ class Scorer:
             scaled[mask] = apply_linear_scale(values, rows["rt"].to_numpy(float)[mask], self.folds[mask])
         return pd.DataFrame({"rt": scaled})
 
-    def _describe_candidate(self, candidate: _Candidate, keys: dict[str, str]) -> dict[str, Any]:
+    def _describe_candidate(self, candidate: _Candidate, keys: dict[str, str]) -> dict[str, object]:
         prediction = candidate.prediction
         lexicality = keys["lexicality"]
         exposure = describe_exposure(prediction, self._dataset.provenance.known_data, self.folds, candidate.scale_folds)

@@ -9,8 +9,9 @@ from scm.experiment.design import Design
 
 
 def sample_participants(design: Design, jobs: int | None = None) -> pd.DataFrame:
-    """Each participant responds to every trial or, with `counterbalance`, to one trial of each target."""
-    trials, participant_count = design.trials, design.spec.participants or 0
+    """Sample each participant's response to every trial or, with `counterbalance`, to one trial of each target."""
+    trials = design.trials
+    participant_count = design.spec.participants or 0
     trial_count = trials["target"].nunique() if design.spec.counterbalance else len(trials)
     if participant_count * trial_count > limits.TRIALS:
         raise InputError(
@@ -33,10 +34,15 @@ def sample_participants(design: Design, jobs: int | None = None) -> pd.DataFrame
 
 
 def _assign_latin_square(design: Design, participant_count: int) -> np.ndarray:
-    """A target's trials rotate over participants, and within each group and lexicality over targets."""
+    """Return the row of `design.trials` for each participant and target.
+
+    A target's trials rotate over participants, and within each group and lexicality over targets.
+    """
     trials = design.trials.reset_index(drop=True)
-    targets, cells = pd.factorize(trials["target"])[0], trials.groupby(["soa", "condition"]).ngroup()
-    rows, trial_counts = np.lexsort((cells, targets)), np.bincount(targets)
+    targets = pd.factorize(trials["target"])[0]
+    cells = trials.groupby(["soa", "condition"]).ngroup()
+    rows = np.lexsort((cells, targets))
+    trial_counts = np.bincount(targets)
     starts = np.cumsum(trial_counts) - trial_counts
     strata = ["lexicality", *(name for name in design.by if name != "target")]
     offsets = trials.iloc[rows[starts]].groupby(strata, dropna=False).cumcount().to_numpy()

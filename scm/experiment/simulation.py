@@ -4,13 +4,14 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from scm.errors import format_list
+from scm.errors import InputError, format_list
 from scm.experiment.design import Design, Experiment, ExperimentSource, load_design
 from scm.experiment.sampling import sample_participants
+from scm.experiment.stored_simulation import COMMAND, SimulationSetup, read_simulation
 from scm.experiment.summary import append_columns, tabulate_conditions, tabulate_priming
 from scm.experiment.unused_settings import check_settings
 from scm.io.display import PlottableResult
@@ -25,7 +26,6 @@ from scm.models.tasks import TaskName
 
 log = logging.getLogger(__name__)
 
-COMMAND = "simulate"
 FILES = ("trials.csv", "conditions.csv", "priming.csv")
 
 
@@ -39,14 +39,34 @@ class Simulation(PlottableResult):
     trials: pd.DataFrame
     conditions: pd.DataFrame
     priming: pd.DataFrame
-    design: Design
+    setup: SimulationSetup
     responses: pd.DataFrame | None = None  # sampled trials, with `participants`
+    _design: Design | None = None
+
+    @classmethod
+    def load(cls, directory: str | Path) -> Self:
+        """Load the result that `scm simulate` or `save` wrote to `directory`, in this release or an earlier one.
+
+        The result has every table, but no `design`: a directory does not hold the model.
+        """
+        return cls(**read_simulation(Path(directory))._asdict())
+
+    @property
+    def design(self) -> Design:
+        """The experiment that was run, with its model."""
+        if self._design is None:
+            raise InputError(
+                f"The simulation '{self.setup.name}' was loaded from a directory, which holds only its tables. "
+                "Run its experiment with `scm.simulate`."
+            )
+        return self._design
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
+        """Write the tables, any `extra` files and a run record to the directory `out`."""
         tables = dict(zip(FILES, (self.trials, self.conditions, self.priming), strict=True))
         if self.responses is not None:
             tables["responses.csv"] = self.responses
-        write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.design.to_record(), self.design.inputs)
+        write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.setup.record, self.setup.inputs)
 
     def to_experiment(self) -> dict[str, Any]:
         """Return the keys of the experiment, so that `scm.power`, `scm.sweep` and `scm.simulate` can take it."""
@@ -54,7 +74,7 @@ class Simulation(PlottableResult):
 
     def __repr__(self) -> str:
         names = [name for name, value in vars(self).items() if isinstance(value, pd.DataFrame)]
-        return f"<Simulation '{self.design.name}' with the tables {', '.join(names)}>"
+        return f"<Simulation '{self.setup.name}' with the tables {', '.join(names)}>"
 
 
 def simulate(
@@ -137,12 +157,23 @@ def run_design(design: Design, jobs: int | None = None) -> Simulation:
     trials = pd.concat([design.trials, prediction.to_frame()], axis=1)
     reasons = format_reasons(flag_untested(design.model, design.trials, design.task))
     report_untested(design.model, reasons)
+    setup = SimulationSetup(
+        name=design.name,
+        unit=design.model.unit,
+        controls=design.controls,
+        by=design.by,
+        lexicon=design.lexicon,
+        prime_target_interval=design.task.mask + design.task.blank,
+        record=design.to_record(),
+        inputs=design.inputs,
+    )
     return Simulation(
-        append_columns(trials, {UNTESTED: reasons}),
-        tabulate_conditions(design, design.model, prediction),
-        tabulate_priming(design, design.model, prediction),
-        design,
-        responses,
+        trials=append_columns(trials, {UNTESTED: reasons}),
+        conditions=tabulate_conditions(design, design.model, prediction),
+        priming=tabulate_priming(design, design.model, prediction),
+        setup=setup,
+        responses=responses,
+        _design=design,
     )
 
 
@@ -152,7 +183,7 @@ def simulate_trials(design: Design, model: Model, jobs: int | None = 1, label: s
 
 
 def find_misidentifications(trials: pd.DataFrame, prediction: Prediction) -> list[str]:
-    """`axle as able`, for each Yes whose time is averaged although another word was identified."""
+    """List `axle as able` for each Yes whose time is averaged although another word was identified."""
     if prediction.identified is None:
         return []
     targets = trials["target"].to_numpy(dtype=object)
@@ -165,8 +196,11 @@ def find_misidentifications(trials: pd.DataFrame, prediction: Prediction) -> lis
 
 
 def report_misidentifications(misidentifications: list[str], scope: str = "") -> None:
+    """Log a warning if there are `misidentifications`. `scope` follows the word "trials" in it."""
     if misidentifications:
         log.warning(
             "In %d trials%s the model identified another word (%s). Its Yes still counts as correct.",
-            *(len(misidentifications), scope, format_list(dict.fromkeys(misidentifications), 3)),
+            len(misidentifications),
+            scope,
+            format_list(dict.fromkeys(misidentifications), 3),
         )

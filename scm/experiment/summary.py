@@ -47,5 +47,5 @@ def append_columns(table: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.Da
 
 
 def _count_expected_errors(design: Design, prediction: Prediction) -> np.ndarray:
-    """A stochastic model errs with some probability on every trial, also where its likelier response is correct."""
+    """Sum each cell's error probabilities, including those of trials whose likelier response is correct."""
     return design.analysis.sum_by_cell(pd.DataFrame({"errors": 1 - prediction.expected_accuracy}))["errors"].to_numpy()

@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 
 from scm.analysis.correlate.results import CharacterResults, WordResults
 from scm.analysis.correlate.words.comparison import LEVELS
+from scm.evaluation.matching import MODEL_ERROR
 from scm.report.correlate_text import CLASS_LABELS
 from scm.report.figures import COLOURS, GREY, MARKERS, Plot, render_plot
 
@@ -155,7 +156,8 @@ def plot_word_scatter(results: WordResults) -> Figure:
         axes.set_title(title, fontsize=9)
         axes.set_xlabel(f"Model's {'priming effect' if row.level == 'priming' else 'latency'} ({results.unit})")
         axes.set_ylabel(_format_time_label(results, "Priming effect" if row.level == "priming" else "Mean time"))
-    _annotate_omissions(figure, results.missing["reason"], "items or conditions")
+    reasons = results.missing["reason"]
+    _annotate_omissions(figure, reasons[reasons != MODEL_ERROR], "items or conditions")
     return figure
 
 

@@ -80,7 +80,7 @@ def _add_word_results(page: Page, results: WordResults) -> dict[str, Plot]:
     scatter = figures.plot_word_scatter(results)
     _add_section(page, CORRELATIONS, describe_results(results))
     page.add_table(build_summary_table(results), FORMATS)
-    page.add_figure(scatter, f"People against the model, on the trials that it answered correctly. {_TREND_CAPTION}")
+    page.add_figure(scatter, f"People against the model. {_TREND_CAPTION}")
     if len(results.conditions) > 1:
         page.add_heading("Conditions")
         time_formats = dict.fromkeys(["rt", "human_effect"], ".4g")  # which may be in seconds
@@ -98,7 +98,9 @@ def _add_data_section(page: Page, results: Results) -> None:
         continuation = (
             f" The first {_MAX_MISSING_ROWS} follow; missing.csv has them all." if count > _MAX_MISSING_ROWS else ""
         )
-        page.add_notice(f"Left out, because one side has no value: {count:,}.{continuation}")
+        page.add_notice(
+            f"Lacking on one side: {count:,}. The model's errors are imputed, and the rest left out.{continuation}"
+        )
         page.add_table(results.missing.head(_MAX_MISSING_ROWS), FORMATS)
 
 

@@ -16,6 +16,8 @@ def print_fit(fit: Fit, out: Path) -> None:
     """Print the fitted parameters and the scores of their predictions."""
     if len(fit.cleaning) > 1:
         print_table(fit.cleaning, "Cleaning")
+    if "observed_low" in fit.effects:  # otherwise the file itself lists the effects
+        print_table(fit.effects.drop(columns=["measure", "se"]), "People's priming (ms)")
     print_table(fit.estimates, "Parameters", dict.fromkeys(fit.estimates.columns, ".4g"))
     print_table(
         fit.scores,

@@ -49,6 +49,10 @@ def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
     print_table(table.drop(columns=[*constant_columns, "se"]), title, _FORMATS)
     if analysis.cleaning is not None:
         print_table(analysis.cleaning, "The pilot's trials")
+    if analysis.effects is not None and not analysis.effects.empty:
+        print_table(analysis.effects.drop(columns=["measure", "se"]), "People's priming in the pilot (ms)")
+    if analysis.variance_cleaning is not None:
+        print_table(analysis.variance_cleaning, "The pilot's trials for the standard deviations")
     print_table(analysis.variance, "Standard deviations (ms), whose uncertainty gives ci_low and ci_high")
     origin = f"predicted by {settings['predicted_by']}" if settings["predicted_by"] else "as given"
     print_message(

@@ -22,7 +22,7 @@ _SERIES_SPREAD = 0.7  # the fraction of a condition's row over which its series 
 
 def plot_simulation(simulation: Simulation) -> Plot:
     """Plot the priming effects, or the mean latencies if the experiment has no control condition."""
-    unit = simulation.design.model.unit
+    unit = simulation.setup.unit
     if len(simulation.priming):
         return plot_priming(simulation.priming, unit)
     return plot_latencies(simulation.conditions, unit)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import scm
 from scm.analysis.fit.fitting import load_fit
-from scm.evaluation.join import join_predictions
+from scm.evaluation.matching import match_rows
 
 TARGETS = ["judge", "table", "horse", "plant", "bread"]
 EXPERIMENT = {"stimuli": TARGETS, "vocabulary": "davis2010"}
@@ -64,12 +64,11 @@ def test_join_uses_the_vocabularys_spelling(tmp_path):
 
 
 def test_join_names_the_reason_for_each_missing_row():
-    predicted = pd.DataFrame({"condition": ["a", "b", "c"], "lexicality": "word", "correct": [1, 0, 1], "latency": 9})
+    predicted = pd.DataFrame({"condition": ["a", "b", "c"], "lexicality": "word", "latency": 9})
     observed = pd.DataFrame({"condition": ["A", "b", "d"], "rt": [500, 600, 700]})
-    rows, missing = join_predictions(observed, predicted, ["condition"], "data.csv")
-    assert rows[["condition", "latency", "rt"]].to_numpy().tolist() == [["a", 9, 500]]
+    rows, missing = match_rows(observed, predicted, ["condition"], "data.csv")
+    assert rows[["condition", "latency", "rt"]].to_numpy().tolist() == [["a", 9, 500], ["b", 9, 600]]
     assert dict(missing.to_numpy()) == {
-        "b": "model's error or timeout",
         "c": "no time from people",
         "d": "not simulated",
     }

@@ -24,7 +24,7 @@ class Results(PlottableResult):
     correlations: pd.DataFrame
     cleaning: pd.DataFrame  # how many rows each step removed
     reading: pd.DataFrame  # how each column and code was read
-    missing: pd.DataFrame  # rows that are only observed or only predicted
+    missing: pd.DataFrame  # rows that are only observed or only predicted, or on which the model failed
     participants: int  # 0 for a file of means
     normalized: bool
     columns: dict[str, str]  # the column that was read for each role
@@ -32,10 +32,12 @@ class Results(PlottableResult):
     inputs: list[Path]
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that have rows, by name."""
         frames = vars(self).items()
         return {name: frame for name, frame in frames if isinstance(frame, pd.DataFrame) and not frame.empty}
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
+        """Write the tables, any `extra` files and a run record to the directory `out`."""
         files = {f"{name}.csv": frame for name, frame in self.tables().items()}
         write_results(Path(out), COMMAND, {**files, **(extra or {})}, self.to_record(), self.inputs)
 
@@ -52,6 +54,8 @@ class Results(PlottableResult):
 
 @dataclass(frozen=True, repr=False)
 class CharacterResults(Results):
+    """The agreement of similarity matrices with same-different times for pairs of characters."""
+
     runs: pd.DataFrame
     reliability: pd.DataFrame
     pairs: pd.DataFrame  # the regression's outcome and predictors by pair
@@ -64,6 +68,9 @@ class CharacterResults(Results):
 
 @dataclass(frozen=True, repr=False)
 class WordResults(Results):
+    """The agreement of a simulation with times or priming effects for words and nonwords."""
+
     items: pd.DataFrame
     conditions: pd.DataFrame
+    effects: pd.DataFrame  # people's priming effects, with their intervals
     unit: str  # the unit of the model's latencies and effects

@@ -20,7 +20,7 @@ CHARACTER_OPTIONS = (
 
 
 class Settings(ObservationSpec):
-    """docs/correlate.md describes each field, under the name of its command-line option."""
+    """The options of `correlate`. docs/correlate.md describes each, under its command-line name."""
 
     characters: str | None = None
     normalise: bool | None = None

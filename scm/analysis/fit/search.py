@@ -5,43 +5,35 @@ bounds, and COBYQA, which models the error from well-spaced points, descends fro
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from scm.analysis.fit.data import FitData
-from scm.analysis.fit.spec import Scale
 from scm.errors import InputError
 from scm.io.checkpoints import Checkpoints
+from scm.stats.scale import LinearScale, ScaleKind, fit_scale
 
-_INITIAL_RADIUS, _FINAL_RADIUS = 0.2, 0.002  # trust-region radii, as fractions of each parameter's range
+# Trust-region radii, as fractions of each parameter's range.
+_INITIAL_RADIUS = 0.2
+_FINAL_RADIUS = 0.002
 _MIN_VARIANCE = 1e-9
 _MIN_ACCURACY_VARIANCE = 0.05**2  # so that data without errors cannot dominate the cost
 
 
-class LinearScale(NamedTuple):
-    """A linear map from the model's unit to the observed unit."""
-
-    slope: float
-    intercept: float
-
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        return self.intercept + self.slope * values
-
-
 @dataclass(frozen=True, repr=False)
 class Problem:
-    """A point has a coordinate from 0 to 1 for each fitted parameter."""
+    """The cost function of a fit, and its minimisation. A point has a coordinate from 0 to 1 for each parameter."""
 
     data: FitData
     bounds: dict[str, list[float]]
-    scale: Scale
+    scale: ScaleKind
     prior: float | None
     checkpoints: Checkpoints
     jobs: int = 1
 
     @property
-    def start_values(self) -> dict[str, Any]:
+    def start_values(self) -> dict[str, float]:
+        """The model's value of each fitted parameter before the fit."""
         parameters = self.data.designs[0].model.parameters.to_dict()
         return {name: parameters[name] for name in self.bounds}
 
@@ -51,21 +43,24 @@ class Problem:
         low, high = np.array(list(self.bounds.values())).T
         return np.clip((list(self.start_values.values()) - low) / (high - low), 0, 1)
 
-    def decode_point(self, point: np.ndarray) -> dict[str, Any]:
-        """Parameter values with five significant digits; at the origin, the starting values exactly."""
+    def decode_point(self, point: np.ndarray) -> dict[str, float]:
+        """Return parameter values with five significant digits; at the origin, the starting values exactly."""
         values = {}
         for (name, start), x, origin in zip(self.start_values.items(), point.clip(0, 1), self.origin, strict=True):
             low, high = self.bounds[name]
-            value = min(max(start if x == origin else float(f"{low + (high - low) * x:.5g}"), low), high)
+            value = start if x == origin else float(f"{low + (high - low) * x:.5g}")
+            value = min(max(value, low), high)
             values[name] = round(value) if isinstance(start, int) else value
         return values
 
     def sample_starts(self, sample_count: int, seed: int) -> np.ndarray:
+        """Return the origin, and `sample_count` points of a Latin hypercube."""
         from scipy.stats.qmc import LatinHypercube
 
         return np.vstack([self.origin, LatinHypercube(len(self.bounds), rng=seed).random(sample_count)])
 
     def predict(self, point: np.ndarray) -> np.ndarray:
+        """Predict the observations at `point`, or load the checkpoint. An invalid point gives infinity."""
         values = self.decode_point(point)
         if (predicted := self.checkpoints.load(repr(values))) is None:
             try:
@@ -88,17 +83,13 @@ class Problem:
         return None
 
     def estimate_scale(self, predicted: np.ndarray, is_training: np.ndarray) -> LinearScale:
-        """Fit the scale to the rows in `is_training`. The slope is never negative."""
-        is_known = is_training & np.isfinite(predicted[0] + self.data.observed[0])
-        if self.scale == "none" or not is_known.any():
-            return LinearScale(1.0, 0.0)
-        x, y = predicted[0, is_known], self.data.observed[0, is_known]
-        slope = max(np.mean((x - x.mean()) * y) / x.var(), 0) if self.scale == "linear" and x.var() else 1
-        return LinearScale(float(slope), float(y.mean() - slope * x.mean()))
+        """Fit the scale to the observations in `is_training`."""
+        return fit_scale(predicted[0, is_training], self.data.observed[0, is_training], self.scale)
 
     def compute_cost(self, point: np.ndarray, predicted: np.ndarray, is_training: np.ndarray) -> float:
-        """Mean squared error, where an incorrect response's residual is the range of the observations.
+        """Compute the mean squared error at `point`.
 
+        A failure's residual is the range of the observations, so that the search cannot gain by failing on hard items.
         With accuracy or a prior, it is minus twice the log posterior per observation, for normal noise of unknown
         variance in each measure and a normal prior around the origin.
         """
@@ -120,6 +111,7 @@ class Problem:
         return float(np.log(error + _MIN_VARIANCE) + penalty / observed.size)
 
     def select_start(self, starts: np.ndarray, predictions: list[np.ndarray], is_training: np.ndarray) -> np.ndarray:
+        """Select the point of `starts` whose prediction has the lowest cost."""
         costs = [self.compute_cost(*candidate, is_training) for candidate in zip(starts, predictions, strict=True)]
         return starts[np.argmin(costs)]
 

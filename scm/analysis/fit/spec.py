@@ -1,7 +1,7 @@
 """The schema of a fit specification."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -9,17 +9,18 @@ from scm import limits
 from scm.experiment.spec import ModelSetting, Name, Seed
 from scm.io.specs import OneOrMore
 from scm.observations.options import ObservationSpec
-
-Scale = Literal["none", "offset", "linear"]
+from scm.stats.scale import ScaleKind
 
 
 class FitSpec(ObservationSpec):
+    """The keys of a fit's YAML file, which docs/fit.md describes."""
+
     name: Name | None = None
     experiment: OneOrMore[str | Path | dict[str, Any]] = Field(min_length=1)
     model: ModelSetting | None = None  # overrides each experiment's `model`
     observed: Any = None  # a path or a DataFrame
     parameters: dict[str, list[float]] = Field(min_length=1)
-    scale: Scale | None = None
+    scale: ScaleKind | None = None
     prior: float | None = Field(None, ge=0.001, le=10)  # the prior's SD, as a fraction of each parameter's range
     folds: int = Field(5, ge=1, le=100)
     samples: int | None = Field(None, ge=0, le=limits.GRID_POINTS)

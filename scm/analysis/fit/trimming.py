@@ -8,7 +8,8 @@ from scm.models.base import Model
 from scm.observations.cleaning import CleaningLog, clean_trials
 from scm.observations.options import ObservationSpec
 
-_PARTICIPANT_COUNT, _TRIAL_COUNT = 100, 200
+_PARTICIPANT_COUNT = 100
+_TRIAL_COUNT = 200  # for each participant
 
 
 def estimate_trimming_shift(
@@ -28,7 +29,7 @@ def estimate_trimming_shift(
 
 
 def _regress_times(trials: pd.DataFrame, latencies: np.ndarray) -> np.ndarray:
-    """The least-squares line of `rt` on `latency`, evaluated at `latencies`."""
+    """Evaluate the least-squares line of `rt` on `latency` at `latencies`."""
     x, y = trials[["latency", "rt"]].dropna().to_numpy().T
     intercept, slope = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), y)[0]
     return intercept + slope * latencies

@@ -43,7 +43,16 @@ from scm.stats.power import Interval
 log = logging.getLogger(__name__)
 
 COMMAND = "power"
-FILES = ("power.csv", "sample_size.csv", "curve.csv", "variance.csv", "cleaning.csv", "reading.csv")
+FILES = (
+    "power.csv",
+    "sample_size.csv",
+    "curve.csv",
+    "variance.csv",
+    "cleaning.csv",
+    "reading.csv",
+    "effects.csv",
+    "variance_cleaning.csv",
+)
 MAX_ROWS = 50_000
 
 _DEFAULT_PARTICIPANTS = (20, 40, 60, 80)
@@ -67,13 +76,15 @@ class PowerAnalysis(PlottableResult):
     variance: pd.DataFrame
     cleaning: pd.DataFrame | None  # of the pilot
     reading: pd.DataFrame | None  # of the pilot
+    effects: pd.DataFrame | None  # people's priming in the pilot
+    variance_cleaning: pd.DataFrame | None  # the pilot's trials that the variances leave out
     settings: dict[str, Any]
     inputs: list[Path]
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
         """Write the tables, the run record and the `extra` files to the directory `out`."""
-        frames = (self.power, self.sample_size, self.curve, self.variance, self.cleaning, self.reading)
-        tables = {name: frame for name, frame in zip(FILES, frames, strict=True) if frame is not None}
+        frames = {name: getattr(self, Path(name).stem) for name in FILES}
+        tables = {name: frame for name, frame in frames.items() if frame is not None and not frame.empty}
         write_results(Path(out), COMMAND, {**tables, **(extra or {})}, self.settings, self.inputs)
 
     def __repr__(self) -> str:
@@ -137,10 +148,18 @@ class PowerPlan:
             "experiment": self.design.to_record(),
         }
         grid, sample_size, curve = (pd.concat(tables, ignore_index=True) for tables in (grids, sample_sizes, curves))
-        cleaning = self.pilot.cleaning if self.pilot else None
-        reading = self.pilot.reading if self.pilot else None
+        pilot = self.pilot
         return PowerAnalysis(
-            grid, sample_size, curve, self.variance.to_frame(), cleaning, reading, settings, self.inputs
+            power=grid,
+            sample_size=sample_size,
+            curve=curve,
+            variance=self.variance.to_frame(),
+            cleaning=pilot.dataset.cleaning if pilot else None,
+            reading=pilot.reading if pilot else None,
+            effects=pilot.dataset.effects if pilot else None,
+            variance_cleaning=pilot.variance_cleaning if pilot else None,
+            settings=settings,
+            inputs=self.inputs,
         )
 
     def _check_settings(self, contrasts: list[Contrast]) -> None:
@@ -280,7 +299,7 @@ def load_power_plan(spec_source: Experiment, **settings: Any) -> PowerPlan:
     variance = get_default_variance(layout.lexicality)
     inputs = [path, *design.inputs] if path else list(design.inputs)
     with use_spec_syntax(spec_source, "pilot"):
-        pilot = read_pilot(spec.pilot, pilot_directory, layout.trials, design.lexicon) if spec.pilot else None
+        pilot = read_pilot(spec.pilot, pilot_directory, design, layout.trials) if spec.pilot else None
     if pilot:
         variances = estimate_pilot_variance(pilot.trials, f"{source}: pilot", defaults=variance)
         variance = variance.override(variances, "pilot", pilot.lost_trials)

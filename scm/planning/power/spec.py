@@ -42,7 +42,6 @@ class PilotSpec(ObservationSpec):
     """The pilot data from which the variances are estimated, and how to read and clean them."""
 
     source: Any  # a file, a directory or a DataFrame
-    outlier_sd: float = Field(0, ge=0)  # trimming shrinks the variance, and so overstates an untrimmed study's power
 
     @field_validator("source")
     @classmethod

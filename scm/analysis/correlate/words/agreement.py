@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from scm.analysis.correlate.words.simulation import CELL
+from scm.analysis.correlate.words.predictions import CELL
+from scm.stats.agreement import compute_scores
 from scm.stats.ceiling import compute_noise_ceiling
 from scm.stats.ranks import compute_centred_ranks
 from scm.stats.regression import find_collinear_predictor, fit_ols, has_variance
@@ -26,7 +27,8 @@ def compute_agreement(predicted: np.ndarray, observed: np.ndarray) -> dict[str, 
     count = len(predicted)
     if count < MIN_SAMPLE_SIZE or not (has_variance(predicted) and has_variance(observed)):
         return {}
-    rho, r = compute_spearman(predicted, observed), np.corrcoef(predicted, observed)[0, 1]
+    rho = compute_spearman(predicted, observed)
+    r = compute_scores(predicted, observed).r
     # Student's t gives 0 for a perfect correlation, but 2 of the n! permutations give one.
     min_p = 2 * math.exp(-math.lgamma(count + 1))
     p = _compute_exact_p(predicted, observed) if count <= _MAX_EXACT_COUNT else compute_correlation_p(rho, count)
@@ -56,7 +58,7 @@ def _compute_exact_p(predicted: np.ndarray, observed: np.ndarray) -> float:
 
 
 def compute_gain_over_frequency(items: pd.DataFrame) -> dict[str, float]:
-    """The variance that latency explains beyond log frequency (a model input) and the condition means."""
+    """Compute the variance that latency explains beyond log frequency (a model input) and the condition means."""
     items_with_zipf = items.dropna(subset="zipf")  # the model may respond Yes to a word outside its lexicon
     times = items_with_zipf["rt"].to_numpy()
     if len(items_with_zipf) <= 3 or not (has_variance(times) and has_variance(items_with_zipf["zipf"].to_numpy())):
@@ -68,7 +70,8 @@ def compute_gain_over_frequency(items: pd.DataFrame) -> dict[str, float]:
     predictors = pd.get_dummies(cells, drop_first=True, dtype=float).join(items_with_zipf[["zipf", "latency"]])
     if find_collinear_predictor(predictors) is not None:
         return statistics
-    baseline, combined = fit_ols(predictors.drop(columns="latency"), times), fit_ols(predictors, times)
+    baseline = fit_ols(predictors.drop(columns="latency"), times)
+    combined = fit_ols(predictors, times)
     if combined.coefficients.set_index("term").loc["latency", "b"] < 0:  # a reversed prediction is no gain
         combined_fit = {"combined_r2": baseline.r2, "r2_gain": 0.0, "gain_p": 1.0}
         return statistics | {"baseline_r2": baseline.r2} | combined_fit
@@ -78,7 +81,7 @@ def compute_gain_over_frequency(items: pd.DataFrame) -> dict[str, float]:
 
 
 def compute_participant_agreement(predicted: np.ndarray, times: np.ndarray) -> dict[str, float]:
-    """`times` is participants x items."""
+    """Compute the mean correlation with one participant, and its ceiling. `times` is participants x items."""
     if len(times) < 2:
         return {}
     correlations = np.array([[compute_spearman(predicted, participant_times)] for participant_times in times])
