@@ -114,7 +114,7 @@ def run_fit(directory, path, settings):
 
 
 def run_power(directory, path, settings):
-    """A pilot gives variances and no effect, so this returns the effect in the trials that `power` kept."""
+    """Return the effect in the trials from which `power` estimates the variances."""
     from scm.planning.power.analysis import load_power_plan
 
     pilot = {"source": path.name, "outlier_sd": 0} | settings

@@ -48,7 +48,10 @@ def simulation(simulated, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def items(simulated):
-    return simulated.assign(rt=400 + simulated["latency"] + np.random.default_rng(2).normal(0, 15, 60).round())
+    """Observed times, with the expected `latency`: the model's error has the mean of its target's other primes."""
+    items = simulated.assign(rt=400 + simulated["latency"] + np.random.default_rng(2).normal(0, 15, 60).round())
+    items.loc[0, "latency"] = items["latency"][1 : len(PRIMING)].mean()
+    return items
 
 
 def get_correlation_row(results, name, lexicality="word"):
@@ -58,13 +61,13 @@ def get_correlation_row(results, name, lexicality="word"):
 def test_item_level_equals_scipy_and_statsmodels(simulation, items):
     observed = items[["target", "prime", "rt"]].assign(target=items["target"].str.upper())[::-1]
     results = correlate(simulation, observed)
-    for lexicality, rows in items[1:].groupby("lexicality"):
+    for lexicality, rows in items.groupby("lexicality"):
         actual, r = get_correlation_row(results, "item", lexicality), pearsonr(rows["latency"], rows["rt"])
         assert actual[["n_pairs", "rho", "p", "r", "r_p", "r_ci_low", "r_ci_high"]].tolist() == pytest.approx(
             [len(rows), *spearmanr(rows["latency"], rows["rt"]), *r, *r.confidence_interval()]
         )
     formulas = ("rt ~ zipf", "rt ~ zipf + condition", "rt ~ zipf + condition + latency")
-    frequency_fit, baseline, full_fit = (smf.ols(formula, items[1:]).fit() for formula in formulas)
+    frequency_fit, baseline, full_fit = (smf.ols(formula, items).fit() for formula in formulas)
     assert get_correlation_row(results, "item")[["frequency_r2", "r2_gain", "gain_p"]].tolist() == pytest.approx(
         [frequency_fit.rsquared, full_fit.rsquared - baseline.rsquared, full_fit.compare_f_test(baseline)[1]]
     )
@@ -73,7 +76,7 @@ def test_item_level_equals_scipy_and_statsmodels(simulation, items):
 
 def test_predicted_and_observed_means_use_the_same_items(simulation, items):
     results = correlate(simulation, items[["target", "condition", "rt"]])
-    wide = items[1:].query("lexicality == 'word'").pivot(index="target", columns="condition")
+    wide = items.query("lexicality == 'word'").pivot(index="target", columns="condition")
     means = [wide[side].mean() for side in ("latency", "rt")]
     effects = [wide[side].rsub(wide[side]["unrelated"], axis=0).mean().drop("unrelated") for side in ("latency", "rt")]
     assert get_correlation_row(results, "condition")["r"] == pytest.approx(pearsonr(*means).statistic)
@@ -89,7 +92,7 @@ def test_trials_are_cleaned_and_give_a_ceiling(simulation, items, write):
     rows = pd.concat([trials, errors]).assign(stimulus=lambda rows: "<p>" + rows["target"] + "</p>")
     path = write("ldt.csv", rows.to_csv(columns=["subject", "stimulus", "prime", "rt", "acc"]))
     actual = get_correlation_row(correlate(simulation, path, outlier_sd=0), "item")
-    words = items[1:].query("lexicality == 'word'")
+    words = items.query("lexicality == 'word'")
     times = words["rt"].to_numpy() + noise[:, words.index]
     assert actual["r"] == pytest.approx(pearsonr(words["latency"], times.mean(axis=0)).statistic)
     assert actual["participant_rho"] == pytest.approx(np.mean([spearmanr(words["latency"], e)[0] for e in times]))
@@ -117,9 +120,9 @@ def test_published_condition_means(simulation):
 def test_word_without_zipf_is_excluded_only_from_r2_gain(simulated, items):
     model = simulated.assign(zipf=simulated["zipf"].mask(simulated["target"] == "brick"))
     actual = get_correlation_row(correlate(model, items[["target", "prime", "rt"]]), "item")
-    frequency_fit = smf.ols("rt ~ zipf", items[1:].query("target != 'brick'")).fit()
+    frequency_fit = smf.ols("rt ~ zipf", items.query("target != 'brick'")).fit()
     assert actual[["n_pairs", "frequency_n", "frequency_r2"]].tolist() == pytest.approx(
-        [39, 34, frequency_fit.rsquared]
+        [40, 35, frequency_fit.rsquared]
     )
 
 

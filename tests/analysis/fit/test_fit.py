@@ -159,7 +159,7 @@ def test_observations_are_joined_only_to_matching_trials():
         predictions = scm.fit(spec | {"folds": 1, "samples": 0, "evaluations": 1, "scale": "none"}).predictions
         return (predictions["start"] - predictions["observed"]).abs().sum()
 
-    items = trials[["target", "Type", "prime_duration", "rt"]]
+    items = trials.query("correct == 1")[["target", "Type", "prime_duration", "rt"]]
     assert sum_errors(pd.concat([items.assign(**{"key.corr": 1}), items.assign(rt=900, **{"key.corr": 0})])) == 0
     assert (
         sum_errors(items.query("target != 'blorg'").groupby(["Type", "prime_duration"], as_index=False)["rt"].mean())
