@@ -1,153 +1,164 @@
-"""Numba compilation. No fastmath anywhere in the model: a threshold crossing must reproduce.
+"""Compile numerical code with Numba, and keep the machine code in scm's disk cache.
 
-This module uses Numba's private API, so pyproject.toml bounds Numba's version. Measured reasons:
-the public cache adds 0.2 s to each start, and the default pipeline adds a third to the first run's compile time.
+A kernel is called from Python, and a routine from kernels and other routines. Nothing is compiled with fastmath,
+because the cycle in which an activity crosses a threshold must be the same on every machine.
 """
 
 import hashlib
+import inspect
 import logging
 import pickle
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache as memoize
+from functools import wraps
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory
+from types import CodeType, FunctionType, ModuleType
+from typing import ParamSpec, TypeVar
 
 import numba
 import numpy as np
-from numba.core import caching, codegen, compiler, datamodel, serialize
-from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from scm import cache
 
 log = logging.getLogger(__name__)
-Function = TypeVar("Function", bound=Callable[..., Any])
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Signature = tuple[numba.types.Type, ...]
+
+_KERNEL_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_compilation_lock = threading.Lock()
 
 
-def jit_function(function: Function, **options: Any) -> Function:
-    """Compile `function` for calls from kernels."""
-    return numba.njit(function, nogil=True, error_model="numpy", **options)
+def jit_routine(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let compiled code call `function`. A call from Python runs it uncompiled."""
+    return register_jitable(error_model="numpy")(function)
 
 
-def jit_routine(function: Function, **options: Any) -> Function:
-    """Compile a non-allocating `function` that only kernels call, without reference counting."""
-    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    dispatcher: Any = jit_function(function, _nrt=False, pipeline_class=_LinkOnlyCompiler, **wrappers, **options)
-    if numba.config.DISABLE_JIT:
-        return dispatcher
-    # Numba would compile a second version for each argument that starts as a literal, such as `count = 0`.
-    get_call_template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, keywords: get_call_template(
-        tuple(map(numba.types.unliteral, arguments)), keywords
-    )
-    return dispatcher
+def jit_inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let compiled code call `function`, and inline every call. A call from Python runs it uncompiled."""
+    return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
-def jit_inline(function: Function) -> Function:
-    """Compile `function` as a routine that is always inlined."""
-    return jit_routine(function, forceinline=True)
+def jit_function(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile `function` for calls from both Python and compiled code, without a disk cache."""
+    return numba.njit(function, **_KERNEL_OPTIONS)
 
 
-def jit_view(function: Function) -> Function:
-    """Compile a `function` that returns an array view. Routines require it to be inlined before typing."""
-    return jit_function(function, inline="always")
+def jit_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile `function` for calls from Python with positional arguments. It runs without the GIL.
 
-
-def jit_kernel(function: Function, **options: Any) -> Function:
-    """Compile `function` for calls from Python, with a disk cache and without the GIL."""
-    dispatcher: Any = jit_function(function, no_cfunc_wrapper=True, **options)
-    dispatcher._cache = _KernelCache(function, options.get("_nrt", True))
-    return dispatcher
-
-
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):
-    """Stays LLVM IR until a kernel links it. Numba would optimise it and emit machine code at every call depth."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    @property
-    def codegen(self) -> Any:
-        """Without machine code there is no symbol to bind a Python environment to."""
-        return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
-
-
-class _LinkOnlyCompiler(compiler.Compiler):
-    def __init__(self, typing_context: Any, target_context: Any, library: Any, *arguments: Any) -> None:
-        library = _LinkOnlyLibrary(target_context.codegen(), "routine")
-        super().__init__(typing_context, target_context, library, *arguments)
-
-
-class _AggregateTupleModel(datamodel.models.TupleModel):
-    """Passes a tuple as one argument. Numba would unpack and repack its hundreds of scalars at every call."""
-
-    def get_argument_type(self) -> Any:
-        return self.get_value_type()
-
-    def as_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-    from_argument = as_argument
-
-
-@datamodel.register_default(numba.types.NamedTuple)
-def _select_tuple_model(manager: Any, tuple_type: Any) -> Any:
-    is_network_tuple = tuple_type.instance_class.__module__.startswith("scm.models")
-    return (_AggregateTupleModel if is_network_tuple else datamodel.models.TupleModel)(manager, tuple_type)
-
-
-class _KernelCache(caching.NullCache):
-    """Stores machine code in scm's cache, keyed by all the source that it can depend on.
-
-    Numba's own cache fails in a read-only install, loads corrupt files, and misses edits to a callee in another file.
+    The machine code for each combination of argument types is loaded from the disk cache, or compiled, on first use.
     """
+    compiled: dict[Signature, Callable[Arguments, Result]] = {}
 
-    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
-        self._function, self._allocates = function, allocates
+    @wraps(function)
+    def call_kernel(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        signature = tuple(map(numba.typeof, arguments))
+        if signature not in compiled:
+            with _compilation_lock:
+                if signature not in compiled:
+                    compiled[signature] = _load_kernel(function, signature)
+        return compiled[signature](*arguments, **keywords)
 
-    def _compute_key(self, signature: Any, context: Any) -> str:
-        build = (sys.version, numba.__version__, context.codegen().magic_tuple(), str(signature))
-        digest = hashlib.sha256(b"".join(describe_dependencies(self._function, {}).values()) + repr(build).encode())
-        return f"{self._function.__name__}-{digest.hexdigest()[:24]}"
+    return function if numba.config.DISABLE_JIT else call_kernel
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        stored = cache.read_entry(self._compute_key(signature, context))
-        if stored is None:
-            _report_compilation()
-            return None
-        if self._allocates:  # starting the allocator compiles a module of its own
-            rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        cache.write_entry(self._compute_key(signature, result.target_context), serialize.dumps(result._reduce()))
+def _load_kernel(function: Callable[Arguments, Result], signature: Signature) -> Callable[Arguments, Result]:
+    """Load or compile `function` for `signature`.
+
+    Numba's own cache misses an edit to a callee in another file, and loads damaged machine code. So Numba sees only
+    a temporary directory, whose files are stored as one checksummed entry of `scm.cache`.
+    """
+    key = compute_cache_key(function, signature)
+    entry = cache.read_entry(key)
+    if entry is None:
+        _report_compilation()
+    stored_files = pickle.loads(entry) if entry else {}
+
+    with suppress(OSError), TemporaryDirectory(prefix="scm-kernel-") as root:
+        kernel = _create_dispatcher(function, root)
+        # Numba creates one subdirectory, unless the user has configured another cache locator.
+        for directory in Path(root).iterdir():
+            for name, content in stored_files.items():
+                (directory / name).write_bytes(content)
+            kernel.compile(signature)
+            files = {path.name: path.read_bytes() for path in directory.iterdir()}
+            if files != stored_files:
+                cache.write_entry(key, pickle.dumps(files))
+            kernel.disable_compile()
+            return kernel
+    return jit_function(function)
+
+
+def _create_dispatcher(function: Callable[..., object], cache_directory: str) -> numba.types.Dispatcher:
+    """Wrap `function` in a Numba dispatcher that caches in `cache_directory`, and restore Numba's configuration."""
+    user_directory = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = cache_directory
+    try:
+        return numba.njit(function, cache=True, **_KERNEL_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = user_directory
 
 
 @memoize
 def _report_compilation() -> None:
-    log.info("Compiling for this machine, which takes some seconds. Later runs reuse the result.")
+    log.info("Compiling for this machine, which takes up to a minute. Later runs reuse the result.")
 
 
-def describe_dependencies(function: Any, descriptions: dict[Any, bytes]) -> dict[Any, bytes]:
-    """Add the source file of `function` and of all that it calls, in any package, and the constants that they read."""
-    code = function.__code__
-    descriptions[code] = b""
-    if code.co_filename not in descriptions:
-        descriptions[code.co_filename] = Path(code.co_filename).read_bytes()
-    values = [function.__globals__.get(name) for name in code.co_names]
-    modules = [value for value in values if isinstance(value, ModuleType) and value.__name__.startswith("scm")]
-    for value in values + [getattr(module, name, None) for module in modules for name in code.co_names]:
-        if isinstance(value, int | float | tuple | np.ndarray):
-            descriptions[code] += value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode()
-        elif hasattr(value, "__wrapped__") and value.__wrapped__.__code__ not in descriptions:
-            describe_dependencies(value.__wrapped__, descriptions)
-        elif isinstance(value, type):
-            descriptions[code] += repr(getattr(value, "_fields", "")).encode()
-    return descriptions
+def compute_cache_key(function: Callable[..., object], signature: Signature) -> str:
+    """Compute the name of a kernel's cache entry from everything that its machine code depends on.
+
+    The processor is left out, because Numba keeps a version for each processor within the entry.
+    """
+    environment = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, str(signature))
+    digest = hashlib.sha256(repr(environment).encode())
+    digest.update(_read_source(__file__))
+    for description in _describe_dependency(function, set()):
+        digest.update(description)
+    return f"{function.__name__}-{digest.hexdigest()[:24]}"
+
+
+def _describe_dependency(value: object, visited: set[FunctionType]) -> Iterator[bytes]:
+    """Yield the value of a constant, the fields of a named tuple, or the source of a function and of all it uses."""
+    if isinstance(value, np.ndarray):
+        yield repr((value.dtype, value.shape)).encode() + value.tobytes()
+    elif isinstance(value, int | float | str | np.generic):
+        yield repr(value).encode()
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _describe_dependency(item, visited)
+    elif isinstance(value, type):
+        yield repr(getattr(value, "_fields", value.__name__)).encode()
+    elif callable(value):
+        function = inspect.unwrap(value)
+        if isinstance(function, FunctionType) and function not in visited:
+            visited.add(function)
+            yield _read_source(function.__code__.co_filename)
+            for dependency in _find_globals(function):
+                yield from _describe_dependency(dependency, visited)
+
+
+def _find_globals(function: FunctionType) -> list[object]:
+    """Find the globals that `function` names, and the attributes that it names of modules in its own package."""
+    names = _find_names(function.__code__)
+    values = [function.__globals__[name] for name in names if name in function.__globals__]
+    package = function.__module__.partition(".")[0]
+    modules = [value for value in values if isinstance(value, ModuleType) and value.__name__.startswith(package)]
+    return values + [vars(module)[name] for module in modules for name in names if name in vars(module)]
+
+
+def _find_names(code: CodeType) -> list[str]:
+    """Find the global and attribute names in `code`, including those in nested functions and comprehensions."""
+    nested_code = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [*code.co_names, *(name for nested in nested_code for name in _find_names(nested))]
+
+
+@memoize
+def _read_source(path: str) -> bytes:
+    return Path(path).read_bytes()

@@ -1,7 +1,6 @@
 """The paper's stochastic gradient descent, one target at a time. `literal.py` is the reference implementation."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +19,6 @@ _TARGET_OVERHEAD = 100  # the fixed cost of a target, in dimensions
 # A lookup table, as in word2vec and Semantic Vectors: the logistic function is on every update's critical path.
 _TABLE_SIZE, _MAX_SCORE = 4096, np.float32(12)
 _LOGISTIC = (1 / (1 + np.exp(-np.linspace(-_MAX_SCORE, _MAX_SCORE, _TABLE_SIZE + 1)))).astype(np.float32)
-
-_draw_negative = jit_inline(draw_negative.py_func)  # type: ignore[attr-defined]  # without a Python wrapper
 
 
 class _TrainingState(NamedTuple):
@@ -93,7 +90,7 @@ def _create_state(network: Network, model: Model) -> _TrainingState:
     )
 
 
-@partial(jit_kernel, _nrt=False)  # nothing is allocated, so arrays need no reference counts
+@jit_kernel
 def _train_slice(
     state: _TrainingState, text: np.ndarray, epoch: _Epoch, document: int, start: int, stop: int, window_count: int
 ) -> None:
@@ -111,7 +108,7 @@ def _train_slice(
             state.targets[uint64(index)] = context = text[uint64(position + offset - radius + (offset >= radius))]
             for k in range(negative_count):
                 draw_index = (window * 2 * radius + offset) * negative_count + k
-                state.targets[uint64(index + k + 1)] = _draw_negative(state.sampler, context, draw_index)
+                state.targets[uint64(index + k + 1)] = draw_negative(state.sampler, context, draw_index)
         rate = np.float32(compute_learning_rate(state.initial_rate, window / window_count))
         source, indices, offset = state.inputs[text[position]], state.inverses, first
         while offset < end:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from scm import limits
+from scm.bits import count_trailing_zeros
 from scm.jit import jit_kernel, jit_routine
 from scm.lexicon.words import Lexicon
 
@@ -74,7 +74,7 @@ def select_indices(
         if stop - offset < VECTOR_WIDTH:
             mask &= (1 << stop - offset) - 1
         while mask:
-            indices[count] = offset + trailing_zeros(mask)
+            indices[count] = offset + count_trailing_zeros(mask)
             count += 1
             mask &= mask - 1
     return count

@@ -1,7 +1,6 @@
 """The words that best match a string, or both strings of a pair."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -71,7 +70,7 @@ def find_best_matches(
     ]
 
 
-@partial(jit_kernel, _nrt=False)  # reference counts of array views would take most of the time
+@jit_kernel
 def _search_matches(
     p: Constants,
     closeness: np.ndarray,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from scm import limits
+from scm.bits import count_trailing_zeros
 from scm.jit import jit_inline, jit_routine
 from scm.models.spatial.parameters import Constants
 
@@ -96,7 +96,7 @@ def compute_superposition(
                 assigned_banks |= banks
                 used_positions |= _shift_left(banks, offset)
                 while len(receivers) and banks:
-                    receivers[trailing_zeros(banks)] = trailing_zeros(banks) + offset
+                    receivers[count_trailing_zeros(banks)] = count_trailing_zeros(banks) + offset
                     banks &= banks - 1
         signal += count_bits(assigned_banks ^ previous_banks) * closeness[np.uint64(distance)]
         distance += 1

@@ -5,7 +5,6 @@ runs under a first assumption, and again if the letters' actual activity admits 
 outside the run could have had an effect, and the result is the literal simulator's.
 """
 
-from functools import partial
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from scm.models.spatial.readout import store_readout
 BEST_MATCH, TRANSPOSED_MATCH, SUMMED_INPUT, OUTCOME_COUNT = range(4, 8)  # the columns after the readout's
 
 
-@partial(jit_kernel, _nrt=False)
+@jit_kernel
 def run_trials(
     p: Constants,
     network: Network,

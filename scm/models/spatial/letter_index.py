@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from scm.bits import count_trailing_zeros
 from scm.jit import jit_inline
 from scm.lexicon.words import Lexicon
 
@@ -99,7 +99,7 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
         ends[slot] = 0
     buckets = query.buckets
     while buckets:
-        bucket, buckets = trailing_zeros(buckets), buckets & (buckets - 1)
+        bucket, buckets = count_trailing_zeros(buckets), buckets & (buckets - 1)
         word_scores, max_score = index.letter_scores[bucket, page], np.uint8(min(scan.max_scores[bucket], 255))
         for slot in range(PAGE_SIZE):
             scores[slot] += min(word_scores[slot], max_score)
@@ -124,7 +124,7 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
             gathered = scan.packed_passes[8 * chunk + byte] * np.uint64(0x0102040810204080) >> np.uint64(56)
             bits |= gathered << np.uint64(8 * byte)
         while bits:
-            slot = 64 * chunk + int(np.int64(trailing_zeros(bits)))
+            slot = 64 * chunk + int(np.int64(count_trailing_zeros(bits)))
             scan.slots[np.uint64(count)] = slot
             count += slot < word_count
             bits &= bits - np.uint64(1)
@@ -134,6 +134,6 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
 @jit_inline
 def _flag_ends(word_buckets: np.ndarray, buckets: int, ends: np.ndarray, flag: np.uint8) -> None:
     while buckets:
-        bucket, buckets = np.uint8(trailing_zeros(buckets)), buckets & (buckets - 1)
+        bucket, buckets = np.uint8(count_trailing_zeros(buckets)), buckets & (buckets - 1)
         for slot in range(PAGE_SIZE):
             ends[slot] |= flag if word_buckets[slot] == bucket else np.uint8(0)

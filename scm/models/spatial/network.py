@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scm.errors import InputError
-from scm.jit import jit_inline, jit_view
+from scm.jit import jit_inline
 from scm.lexicon.words import Lexicon
 from scm.models.spatial import equations
 from scm.models.spatial.coding import MAX_OFFSET_COUNT, build_closeness_table
@@ -87,7 +87,7 @@ class Stimulus(NamedTuple):
     alphabet_size: int  # letter nodes in each channel
 
 
-@jit_view
+@jit_inline
 def get_stimulus(p: Constants, network: Network, trials: Trials, trial: int, frame: int) -> Stimulus:
     string, target = trials.frames[trial, frame], trials.frames[trial, -1]
     length, target_length = trials.string_lengths[string], trials.string_lengths[target]
@@ -155,7 +155,7 @@ def create_state(network: Network, trials: Trials) -> State:
     )
 
 
-@jit_view
+@jit_inline
 def get_template(network: Network, word: int) -> np.ndarray:
     return network.templates[word, : network.lengths[word]]
 

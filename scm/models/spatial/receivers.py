@@ -1,8 +1,8 @@
 """Connect a word's banks to the letters of a stimulus. The competition among receivers is instantaneous."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from scm.bits import count_trailing_zeros
 from scm.jit import jit_inline, jit_routine
 from scm.models.spatial import equations
 from scm.models.spatial.coding import NO_PHASE, NO_RECEIVER, clear_pairs, compute_superposition, count_bits, find_phase
@@ -44,7 +44,7 @@ def connect_words(
             positions = state.letter_positions[np.uint64(template[bank])]
             lookalike_banks |= state.lookalike_positions[np.uint64(template[bank])] & 1 << bank
             while positions:
-                pairs[np.uint64(length - 1 - bank + trailing_zeros(positions))] |= 1 << bank
+                pairs[np.uint64(length - 1 - bank + count_trailing_zeros(positions))] |= 1 << bank
                 positions &= positions - 1
         phase, (signal, assigned_banks, used_positions) = find_phase(
             pairs, length, stimulus.closeness, p.position_invariance
@@ -57,7 +57,7 @@ def connect_words(
 
         # Not in the paper: an unmatched bank takes an unassigned look-alike in the same slot, at that pair's weight.
         while lookalike_banks and stimulus.closeness[abs(phase)] > 0:
-            bank, lookalike_banks = trailing_zeros(lookalike_banks), lookalike_banks & (lookalike_banks - 1)
+            bank, lookalike_banks = count_trailing_zeros(lookalike_banks), lookalike_banks & (lookalike_banks - 1)
             weight = get_lookalike_weight(stimulus, bank, template[bank])
             signal, count = signal + weight * stimulus.closeness[abs(phase)], count + weight
             if stores_sources:
