@@ -11,7 +11,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache as memoize
 from functools import wraps
 from pathlib import Path
@@ -81,8 +81,9 @@ def _load_kernel(function: Callable[Arguments, Result], signature: Signature) ->
         _report_compilation()
     stored_files = pickle.loads(entry) if entry else {}
 
-    with suppress(OSError), TemporaryDirectory(prefix="scm-kernel-") as root:
-        kernel = _create_dispatcher(function, root)
+    with suppress(OSError), TemporaryDirectory(prefix="scm-kernel-", ignore_cleanup_errors=True) as root:
+        with _use_cache_directory(root):
+            kernel = numba.njit(function, cache=True, **_KERNEL_OPTIONS)
         # Numba creates one subdirectory, unless the user has configured another cache locator.
         for directory in Path(root).iterdir():
             for name, content in stored_files.items():
@@ -96,12 +97,13 @@ def _load_kernel(function: Callable[Arguments, Result], signature: Signature) ->
     return jit_function(function)
 
 
-def _create_dispatcher(function: Callable[..., object], cache_directory: str) -> numba.types.Dispatcher:
-    """Wrap `function` in a Numba dispatcher that caches in `cache_directory`, and restore Numba's configuration."""
+@contextmanager
+def _use_cache_directory(directory: str) -> Iterator[None]:
+    """Make the functions that Numba wraps in this context cache in `directory`, then restore its configuration."""
     user_directory = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = cache_directory
+    numba.config.CACHE_DIR = directory
     try:
-        return numba.njit(function, cache=True, **_KERNEL_OPTIONS)
+        yield
     finally:
         numba.config.CACHE_DIR = user_directory
 
@@ -140,8 +142,15 @@ def _describe_dependency(value: object, visited: set[FunctionType]) -> Iterator[
         if isinstance(function, FunctionType) and function not in visited:
             visited.add(function)
             yield _read_source(function.__code__.co_filename)
+            yield from _describe_code(function.__code__)
             for dependency in _find_globals(function):
                 yield from _describe_dependency(dependency, visited)
+
+
+def _describe_code(code: CodeType) -> Iterator[bytes]:
+    """Yield the bytecode that will be compiled, which differs from the source file if that changed after its import."""
+    yield code.co_code + repr(code.co_names).encode()
+    yield from _describe_dependency(code.co_consts, set())
 
 
 def _find_globals(function: FunctionType) -> list[object]:

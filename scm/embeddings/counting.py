@@ -18,13 +18,14 @@ class CooccurrenceCounter:
         self._previous_codes = np.full(max(radius, 2), END_OF_DOCUMENT, CODE_DTYPE)
 
     def add_block(self, codes: np.ndarray, alphabet_size: int) -> None:
-        if added_count := alphabet_size - len(self.occurrences):
-            self.occurrences, self.singleton_counts = (
-                np.pad(self.occurrences, (0, added_count)),
-                np.pad(self.singleton_counts, (0, added_count)),
-            )
+        """Count the next block of the corpus. `alphabet_size` may have grown since the previous block."""
+        added_count = alphabet_size - len(self.occurrences)
+        if added_count:
+            self.occurrences = np.pad(self.occurrences, (0, added_count))
+            self.singleton_counts = np.pad(self.singleton_counts, (0, added_count))
             self.pairs = np.pad(self.pairs, [(0, added_count), (0, 0), (0, added_count)])
-        codes, start = np.concatenate([self._previous_codes, codes]), len(self._previous_codes)
+        codes = np.concatenate([self._previous_codes, codes])
+        start = len(self._previous_codes)
         self.document_count += _count_block(codes, start, self.occurrences, self.singleton_counts, self.pairs)
         self._previous_codes = codes[-start:].copy()
 

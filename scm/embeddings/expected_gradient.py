@@ -16,9 +16,13 @@ from scm.embeddings.positions import merge_equal_offsets
 from scm.embeddings.spec import Model
 
 _STEP_COUNT = 160
-_WARMUP_STEPS, _CURVATURE_INTERVAL = 8, 8  # the curvature is estimated at every step at first, then periodically
+# The curvature is estimated at every step at first, then periodically.
+_WARMUP_STEPS = 8
+_CURVATURE_INTERVAL = 8
 _DAMPING = 2  # inputs and outputs are updated simultaneously, so each may correct only half of an error
-_MAX_STEP_NORM, _MAX_RELATIVE_STEP = 0.3, 0.05  # trust region: the larger of this norm and this fraction of a vector's
+# The trust region is the larger of this norm and this fraction of a vector's norm.
+_MAX_STEP_NORM = 0.3
+_MAX_RELATIVE_STEP = 0.05
 
 
 class _Curvature(NamedTuple):
@@ -29,33 +33,43 @@ class _Curvature(NamedTuple):
 
 
 def train_vectors(corpus: Corpus, model: Model, seed: int, report_progress: Callable[[float], object]) -> np.ndarray:
-    """Return the input vectors. `report_progress` receives each completed fraction of the run."""
+    """Train one model, and return its input vectors. `report_progress` receives each completed fraction of the run."""
     network = initialize_network(corpus, model, seed)
-    inputs, outputs = network.inputs, network.outputs
+    inputs = network.inputs
+    outputs = network.outputs
     table, permutations = merge_equal_offsets(corpus.get_count_table(model.radius), network.permutations)
     negative_counts = compute_expected_negatives(table, network.noise_distribution, model.negatives)
     # In terms of t = tanh(score / 2), the error is baseline_errors - half_totals * t.
     half_totals = ((table + negative_counts) / 2).astype(np.float32)
     baseline_errors = ((table - negative_counts) / 2).astype(np.float32)
-    size, inverses = len(inputs), np.argsort(permutations)
+    size = len(inputs)
+    inverses = np.argsort(permutations)
     for step in range(_STEP_COUNT):
         rate = compute_learning_rate(model.rate, (step + 0.5) / _STEP_COUNT)
-        implicit_step = _ImplicitStep(rate, rate * model.epochs / _STEP_COUNT, not model.freeze_outputs, network.rng)
+        implicit_step = _ImplicitStep(
+            rate=rate,
+            step_size=rate * model.epochs / _STEP_COUNT,
+            features_trainable=not model.freeze_outputs,
+            rng=network.rng,
+        )
         is_curvature_due = step < _WARMUP_STEPS or step % _CURVATURE_INTERVAL == 0
         # Row offset * size + context, and row focus * offset_count + offset.
         targets = outputs.take(permutations, axis=1).swapaxes(0, 1).reshape(-1, model.dimensions)
         foci = inputs.take(inverses, axis=1).reshape(-1, model.dimensions)
         activations = np.tanh(0.5 * inputs @ targets.T).reshape(table.shape)
         weighted = half_totals * activations
-        errors, slopes = baseline_errors - weighted, 0.5 * (half_totals - weighted * activations)
+        errors = baseline_errors - weighted
+        slopes = 0.5 * (half_totals - weighted * activations)
         report_progress(0)  # a cancellation point: one step takes seconds for the largest alphabets
         if not model.freeze_outputs:
-            output_errors, output_slopes = errors.reshape(-1, size).T, slopes.reshape(-1, size).T
+            output_errors = errors.reshape(-1, size).T
+            output_slopes = slopes.reshape(-1, size).T
             if is_curvature_due:
                 output_curvature = _estimate_curvature(foci, output_slopes)
             outputs = implicit_step.update(outputs, output_errors @ foci, output_slopes, output_curvature)
             report_progress(0)
-        input_errors, input_slopes = errors.reshape(size, -1), slopes.reshape(size, -1)
+        input_errors = errors.reshape(size, -1)
+        input_slopes = slopes.reshape(size, -1)
         if is_curvature_due:
             input_curvature = _estimate_curvature(targets, input_slopes)
         inputs = implicit_step.update(inputs, input_errors @ targets, input_slopes, input_curvature)
@@ -70,6 +84,7 @@ def compute_expected_negatives(table: np.ndarray, noise_distribution: np.ndarray
 
 
 def _estimate_curvature(features: np.ndarray, slopes: np.ndarray) -> _Curvature:
+    """Estimate the curvature that all vectors share, from their `features` and summed `slopes`."""
     weights = slopes.sum(axis=0)
     eigenvalues, eigenvectors = np.linalg.eigh((features.T * (weights / max(weights.sum(), 1))) @ features)
     return _Curvature(eigenvalues.clip(0), eigenvectors)
@@ -97,7 +112,8 @@ class _ImplicitStep:
         resolved_fraction = 2 / (2 + (2 * _DAMPING - 1) * stiffness)
         draws = self.rng.standard_normal(vectors.shape, np.float32)
         noise = np.sqrt(self.rate * stiffness) * (draws @ eigenvectors)  # invariant to the eigenvectors' signs
-        max_decay = self.features_trainable * self.rate / 2 * weights
+        decay_rate = self.rate / 2 if self.features_trainable else 0.0
+        max_decay = decay_rate * weights
         decay = max_decay * (weights.T @ (1 - resolved_fraction) / max(weights.sum(), 1))
 
         damping = 1 + _DAMPING * (stiffness + self.step_size * max_decay)

@@ -1,7 +1,7 @@
 """The paper's stochastic gradient descent, one target at a time. `literal.py` is the reference implementation."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64  # Numba does not check unsigned indices for negative values
@@ -17,12 +17,16 @@ _OPERATIONS_PER_SLICE = 200_000_000  # targets x dimensions between progress cal
 _TARGET_OVERHEAD = 100  # the fixed cost of a target, in dimensions
 
 # A lookup table, as in word2vec and Semantic Vectors: the logistic function is on every update's critical path.
-_TABLE_SIZE, _MAX_SCORE = 4096, np.float32(12)
+_TABLE_SIZE = 4096
+_MAX_SCORE = np.float32(12)
 _LOGISTIC = (1 / (1 + np.exp(-np.linspace(-_MAX_SCORE, _MAX_SCORE, _TABLE_SIZE + 1)))).astype(np.float32)
 
 
 class _TrainingState(NamedTuple):
-    """Applying an offset's inverse permutation to the focus equals applying the permutation to each target."""
+    """The vectors, settings and scratch space of one run.
+
+    Applying an offset's inverse permutation to the focus equals applying the permutation to each target.
+    """
 
     inputs: np.ndarray
     outputs: np.ndarray
@@ -47,7 +51,7 @@ class _Epoch(NamedTuple):
 
 
 def train_vectors(corpus: Corpus, model: Model, seed: int, report_progress: Callable[[float], object]) -> np.ndarray:
-    """Return the input vectors. `report_progress` receives each completed fraction of the run."""
+    """Train one model, and return its input vectors. `report_progress` receives each completed fraction of the run."""
     assert corpus.spool
     network = initialize_network(corpus, model, seed)
     state = _create_state(network, model)
@@ -67,11 +71,14 @@ def train_vectors(corpus: Corpus, model: Model, seed: int, report_progress: Call
 
 
 def _create_state(network: Network, model: Model) -> _TrainingState:
-    inputs, offset_count = to_aligned_rows(network.inputs), 2 * model.radius
+    """Lay out `network` in the aligned rows that the kernel updates."""
+    inputs = to_aligned_rows(network.inputs)
+    offset_count = 2 * model.radius
     padding = np.arange(model.dimensions, inputs["values"].shape[1])
     permutations = np.hstack([network.permutations, np.tile(padding, (offset_count, 1))]).astype(np.uint16)
     inverses = np.argsort(permutations).astype(np.uint16)
-    group_ends = np.flatnonzero([*(permutations[1:] != permutations[:-1]).any(axis=1), True]) + 1
+    differs_from_next = (permutations[1:] != permutations[:-1]).any(axis=1)
+    group_ends = np.flatnonzero([*differs_from_next, True]) + 1
     labels = np.tile(np.eye(1, model.negatives + 1, dtype=np.float32)[0], offset_count)
     return _TrainingState(
         inputs=inputs,
@@ -95,43 +102,58 @@ def _train_slice(
     state: _TrainingState, text: np.ndarray, epoch: _Epoch, document: int, start: int, stop: int, window_count: int
 ) -> None:
     """Train on windows `start` to `stop` of `window_count`. Window `start` lies in `document`."""
-    radius, negative_count = len(state.permutations) // 2, state.negative_count
-    focus, buffer = state.scratch_rows[0], state.scratch_rows[1]
+    radius = len(state.permutations) // 2
+    negative_count = state.negative_count
+    focus = state.scratch_rows[0]
+    buffer = state.scratch_rows[1]
     for window in range(start, stop):
-        document += window == epoch.window_offsets[document + 1]
+        if window == epoch.window_offsets[document + 1]:
+            document += 1
         preceding = window - epoch.window_offsets[document]
         first = radius - min(preceding, radius)
         end = radius + min(epoch.window_offsets[document + 1] - window - 1, radius)
         position = epoch.text_offsets[document] + preceding
         for offset in range(first, end):
             index = offset * (negative_count + 1)
-            state.targets[uint64(index)] = context = text[uint64(position + offset - radius + (offset >= radius))]
-            for k in range(negative_count):
-                draw_index = (window * 2 * radius + offset) * negative_count + k
-                state.targets[uint64(index + k + 1)] = draw_negative(state.sampler, context, draw_index)
+            distance = offset - radius + (offset >= radius)  # skips the focus itself
+            context = text[uint64(position + distance)]
+            state.targets[uint64(index)] = context
+            for negative in range(negative_count):
+                draw_index = (window * 2 * radius + offset) * negative_count + negative
+                state.targets[uint64(index + negative + 1)] = draw_negative(state.sampler, context, draw_index)
         rate = np.float32(compute_learning_rate(state.initial_rate, window / window_count))
-        source, indices, offset = state.inputs[text[position]], state.inverses, first
+        source = state.inputs[text[position]]
+        indices = state.inverses
+        offset = first
         while offset < end:
-            permute_row(source, indices[offset], focus)
+            permute_row(source, indices[offset].ctypes.data, focus)
             group_end = min(state.group_ends[offset], end)
             _train_targets(state, focus, offset * (negative_count + 1), group_end * (negative_count + 1) - 1, rate)
-            source, indices, offset = focus, state.transitions, group_end
+            source = focus
+            indices = state.transitions
+            offset = group_end
             focus, buffer = buffer, focus
         if first < end:
-            permute_row(source, state.permutations[end - 1], state.inputs[text[position]])
+            permute_row(source, state.permutations[end - 1].ctypes.data, state.inputs[text[position]])
 
 
 @jit_inline
-def _train_targets(state: _TrainingState, focus: Any, first: int, last: int, rate: np.float32) -> None:
+def _train_targets(state: _TrainingState, focus: np.void, first: int, last: int, rate: np.float32) -> None:
     """Update `focus` and the output vectors of `state.targets[first : last + 1]` in sequence.
 
     The loop is software-pipelined. After the update `focus += step * output`, the score of the following target is
     `focus . following + step * (output . following)`, and both dot products are known one iteration earlier.
     """
-    targets, outputs, discarded = state.targets, state.outputs, state.scratch_rows[2]
-    output, following = outputs[targets[uint64(first)]], outputs[targets[uint64(min(first + 1, last))]]
-    base_score, overlap = compute_dot(focus, following), compute_dot(output, following)
-    step, index, is_stale = np.float32(0), first, True
+    targets = state.targets
+    outputs = state.outputs
+    discarded = state.scratch_rows[2]
+    output = outputs[targets[uint64(first)]]
+    following = outputs[targets[uint64(min(first + 1, last))]]
+    base_score = compute_dot(focus, following)
+    overlap = compute_dot(output, following)
+    step = np.float32(0)
+    index = first
+    is_stale = True
     while True:
         if is_stale:  # the first target, or a repeat of the previous one, whose vector has just changed
             step = rate * (state.labels[uint64(index)] - _look_up_logistic(compute_dot(focus, output)))
@@ -144,12 +166,16 @@ def _train_targets(state: _TrainingState, focus: Any, first: int, last: int, rat
         next_step = rate * (state.labels[uint64(index)] - _look_up_logistic(base_score + step * overlap))
         scored = outputs[targets[uint64(min(index + 1, last))]]
         base_score, overlap = update_rows(step, focus, output, destination, following, scored)
-        output, following, step = following, scored, next_step
+        output = following
+        following = scored
+        step = next_step
 
 
 @jit_inline
 def _look_up_logistic(score: np.float32) -> np.float32:
+    """Return 1 / (1 + exp(-score)) from the table."""
     if not abs(score) < _MAX_SCORE:  # also true for NaN, which must not become an index
         return np.float32(score > 0)
-    scale, centre = np.float32(_TABLE_SIZE / 2 / _MAX_SCORE), np.float32(_TABLE_SIZE / 2 + 0.5)
+    scale = np.float32(_TABLE_SIZE / 2 / _MAX_SCORE)
+    centre = np.float32(_TABLE_SIZE / 2 + 0.5)
     return _LOGISTIC[np.uint32(score * scale + centre)]

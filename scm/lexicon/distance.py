@@ -1,13 +1,13 @@
 """Orthographic neighbourhoods by Levenshtein distance."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba.extending import intrinsic
 
 from scm import limits
+from scm.bits import count_set_bits
 from scm.errors import InputError
 from scm.jit import jit_inline, jit_kernel
 from scm.lexicon.shared_letters import (
@@ -27,18 +27,24 @@ _MAX_DISTANCE = limits.STRING_LETTERS
 
 
 class Neighbourhood(NamedTuple):
+    """The words that are nearest to one string."""
+
     old20: float  # mean distance to the 20 nearest other words (Yarkoni, Balota & Yap, 2008); NaN if there are fewer
     one_edit: list[str]  # the words at distance 1, in the lexicon's order
 
 
 def find_neighbourhoods(lexicon: Lexicon, strings: Sequence[str], jobs: int | None = None) -> list[Neighbourhood]:
-    distinct_strings, index = list(dict.fromkeys(strings)), build_feature_index(lexicon)
-    if len(longest := max(distinct_strings, key=len, default="")) > limits.STRING_LETTERS:
+    """Find the neighbourhood of each of `strings` in `lexicon`."""
+    distinct_strings = list(dict.fromkeys(strings))
+    index = build_feature_index(lexicon)
+    longest = max(distinct_strings, key=len, default="")
+    if len(longest) > limits.STRING_LETTERS:
         raise InputError(f"'{longest[:20]}...' exceeds the limit of {limits.STRING_LETTERS} letters.")
 
     def search_batch(start: int) -> list[Neighbourhood]:
         batch = distinct_strings[start : start + _BATCH_SIZE]
-        letters, lengths = lexicon.encode(batch), np.fromiter(map(len, batch), np.int64)
+        letters = lexicon.encode(batch)
+        lengths = np.fromiter(map(len, batch), np.int64)
         old20, ends, neighbours = _search_words(
             lexicon.letters, *index, len(lexicon.alphabet), letters, lengths, compute_features(letters)
         )
@@ -54,7 +60,7 @@ def find_neighbourhoods(lexicon: Lexicon, strings: Sequence[str], jobs: int | No
 
 
 def compute_neighbourhood_statistics(lexicon: Lexicon, strings: Sequence[str], jobs: int | None = None) -> pd.DataFrame:
-    """A row per string: `old20`, Coltheart's `n`, and `n_one_edit` (substitutions, additions and deletions)."""
+    """Compute each string's `old20`, Coltheart's `n`, and `n_one_edit` (substitutions, additions and deletions)."""
     rows = [
         (old20, sum(len(word) == len(string) for word in one_edit), len(one_edit))
         for string, (old20, one_edit) in zip(strings, find_neighbourhoods(lexicon, strings, jobs), strict=True)
@@ -63,7 +69,7 @@ def compute_neighbourhood_statistics(lexicon: Lexicon, strings: Sequence[str], j
 
 
 def find_transposition_neighbours(lexicon: Lexicon, string: str) -> list[str]:
-    """Words that equal `string` with two adjacent letters swapped."""
+    """Find the words that equal `string` with two adjacent letters swapped."""
     swaps = (string[:i] + string[i + 1] + string[i] + string[i + 2 :] for i in range(len(string) - 1))
     return [word for word in swaps if word != string and word in lexicon]
 
@@ -78,14 +84,18 @@ def _search_words(
     query_lengths: np.ndarray,
     query_features: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, list[int]]:
-    """OLD20 per query, the end of each query's entries in the list of one-edit neighbours, and that list.
+    """Return each query's OLD20, the end of its entries in the list of one-edit neighbours, and that list.
 
-    Words are visited by ascending bag distance (the longer length minus the shared letters), which is a lower bound
-    on their distance, until 20 are within the current bound.
+    Words are visited by ascending bag distance (the longer length minus the shared letters), which is a lower bound on
+    their distance, until 20 are within the current bound.
     """
-    old20, ends, neighbours = np.empty(len(queries)), np.empty(len(queries), np.int64), [0][:0]
-    shared_counts, candidates = np.empty(len(letters) + VECTOR_WIDTH, np.uint8), np.empty(len(letters), np.int64)
-    match_masks, histogram = np.empty(alphabet_size, np.int64), np.empty(_MAX_DISTANCE + 2, np.int64)
+    old20 = np.empty(len(queries))
+    ends = np.empty(len(queries), np.int64)
+    neighbours = [0][:0]  # an empty list whose type Numba can infer
+    shared_counts = np.empty(len(letters) + VECTOR_WIDTH, np.uint8)
+    candidates = np.empty(len(letters), np.int64)
+    match_masks = np.empty(alphabet_size, np.int64)
+    histogram = np.empty(_MAX_DISTANCE + 2, np.int64)
     for row, query_length in enumerate(query_lengths):
         match_masks.fill(0)
         histogram.fill(0)
@@ -99,14 +109,14 @@ def _search_words(
             for length in range(max(query_length - bound, 1), query_length + bound + 1):
                 if bound > 1 and settled_count >= _NEAREST_COUNT:
                     break
-                start, stop = length_starts[length], length_starts[length + 1]
+                start = length_starts[length]
+                stop = length_starts[length + 1]
                 min_shared = max_shared = max(length, query_length) - bound
                 if bound == max(abs(length - query_length), 1):  # the first visit to this length
                     count_shared_features(has_feature, query_features[row], start, shared_counts[start:stop])
                     max_shared = MAX_SHARED_COUNT
-                for word in candidates[
-                    : select_indices(shared_counts, start, stop, min_shared, max_shared, candidates)
-                ]:
+                candidate_count = select_indices(shared_counts, start, stop, min_shared, max_shared, candidates)
+                for word in candidates[:candidate_count]:
                     distance = _compute_levenshtein(match_masks, query_length, letters[word], length)
                     histogram[distance] += 1
                     settled_count += 0 < distance <= bound
@@ -114,34 +124,37 @@ def _search_words(
                         neighbours.append(word)
             if settled_count >= _NEAREST_COUNT:
                 break
-        old20[row], ends[row] = _average_nearest_distances(histogram), len(neighbours)
+        old20[row] = _average_nearest_distances(histogram)
+        ends[row] = len(neighbours)
     return old20, ends, neighbours
-
-
-@intrinsic
-def _count_set_bits(typing_context: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @jit_inline
 def _compute_levenshtein(match_masks: np.ndarray, query_length: int, word: np.ndarray, length: int) -> int:
-    """Myers's (1999) bit-vector algorithm. `match_masks` has, per letter, a bit for each position in the query."""
-    vertical_up, vertical_down = -1, 0
+    """Compute the distance from the query to `word` by Myers's (1999) bit-vector algorithm.
+
+    `match_masks` has, per letter, a bit for each position in the query.
+    """
+    vertical_up = -1
+    vertical_down = 0
     for position in range(length):
         matches = match_masks[np.uint16(word[position])]
         diagonal_zero = (((matches & vertical_up) + vertical_up) ^ vertical_up) | matches | vertical_down
         horizontal_up = (vertical_down | ~(diagonal_zero | vertical_up)) << 1 | 1
         horizontal_down = (diagonal_zero & vertical_up) << 1
-        vertical_up, vertical_down = horizontal_down | ~(diagonal_zero | horizontal_up), horizontal_up & diagonal_zero
+        vertical_up = horizontal_down | ~(diagonal_zero | horizontal_up)
+        vertical_down = horizontal_up & diagonal_zero
     query_mask = (1 << query_length) - 1
-    return length + _count_set_bits(vertical_up & query_mask) - _count_set_bits(vertical_down & query_mask)
+    return length + count_set_bits(vertical_up & query_mask) - count_set_bits(vertical_down & query_mask)
 
 
 @jit_inline
 def _average_nearest_distances(histogram: np.ndarray) -> float:
-    """The mean of the 20 smallest distances above 0, from the word count at each distance."""
-    total, remaining_count = 0, _NEAREST_COUNT
+    """Average the 20 smallest distances above 0, from the word count at each distance."""
+    total = 0
+    remaining_count = _NEAREST_COUNT
     for distance in range(1, len(histogram)):
         count = min(histogram[distance], remaining_count)
-        total, remaining_count = total + count * distance, remaining_count - count
+        total = total + count * distance
+        remaining_count = remaining_count - count
     return np.nan if remaining_count else total / _NEAREST_COUNT

@@ -4,7 +4,7 @@ A feature is a hash of a letter and its occurrence number (the second e). Hash c
 """
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from scm import limits
-from scm.bits import count_trailing_zeros
+from scm.bits import IntrinsicDefinition, count_trailing_zeros
 from scm.jit import jit_kernel, jit_routine
 from scm.lexicon.words import Lexicon
 
@@ -25,12 +25,15 @@ _OCCURRENCE_STRIDE = 37  # between the features of a letter's successive occurre
 
 
 class FeatureIndex(NamedTuple):
+    """The features of every word of a lexicon."""
+
     has_feature: np.ndarray  # 0 or 1, by feature and word
     length_starts: np.ndarray  # by length: the index of the first word of at least that length
 
 
 @lru_cache(maxsize=2)
 def build_feature_index(lexicon: Lexicon) -> FeatureIndex:
+    """Build the index that `count_shared_features` reads."""
     features = compute_features(lexicon.letters)
     words, positions = np.nonzero(features != NO_FEATURE)
     has_feature = np.zeros((_FEATURE_COUNT, len(lexicon)), np.uint8)
@@ -40,6 +43,7 @@ def build_feature_index(lexicon: Lexicon) -> FeatureIndex:
 
 @jit_kernel
 def compute_features(letters: np.ndarray) -> np.ndarray:
+    """Compute the feature of each letter in each row of `letters`; NO_FEATURE for a negative code."""
     features = np.empty(letters.shape, np.int8)
     for row in range(len(letters)):
         for position, letter in enumerate(letters[row]):
@@ -53,7 +57,7 @@ def compute_features(letters: np.ndarray) -> np.ndarray:
 
 @jit_routine
 def count_shared_features(has_feature: np.ndarray, features: np.ndarray, start: int, counts: np.ndarray) -> None:
-    """Fills `counts` for the words from index `start` on."""
+    """Fill `counts` with the number of `features` that each word has, from the word at index `start` on."""
     for word in range(len(counts)):
         counts[word] = 0
     for feature in features:
@@ -67,12 +71,17 @@ def count_shared_features(has_feature: np.ndarray, features: np.ndarray, start: 
 def select_indices(
     values: np.ndarray, start: int, stop: int, min_value: int, max_value: int, indices: np.ndarray
 ) -> int:
-    """Fills `indices` with those in [start, stop) whose value is in [min_value, max_value]. Returns their count."""
+    """Fill `indices` with those in [start, stop) whose value is in [min_value, max_value]; return their count.
+
+    `values` must be contiguous bytes, with `VECTOR_WIDTH` bytes of padding after `stop`.
+    """
+    if not 0 <= min_value <= max_value:
+        return 0
     count = 0
-    for offset in range(start, stop if 0 <= min_value <= max_value else start, VECTOR_WIDTH):
-        mask = _compare_vector(values, offset, min_value, max_value)
+    for offset in range(start, stop, VECTOR_WIDTH):
+        mask = _compare_vector(values.ctypes.data + offset, min_value, max_value)
         if stop - offset < VECTOR_WIDTH:
-            mask &= (1 << stop - offset) - 1
+            mask &= (1 << (stop - offset)) - 1
         while mask:
             indices[count] = offset + count_trailing_zeros(mask)
             count += 1
@@ -81,20 +90,22 @@ def select_indices(
 
 
 @intrinsic
-def _compare_vector(typing_context: Any, values: Any, offset: Any, min_value: Any, max_value: Any) -> Any:
-    """A bit for each of the 64 bytes from `offset` on that lies in [min_value, max_value]."""
+def _compare_vector(
+    typing_context: object, address: types.Integer, min_value: types.Integer, max_value: types.Integer
+) -> IntrinsicDefinition:
+    """Return a bit for each of the 64 bytes from `address` on that lies in [min_value, max_value]."""
 
-    def generate_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        byte_type, vector_type = ir.IntType(8), ir.VectorType(ir.IntType(8), VECTOR_WIDTH)
+    def generate_code(context: object, builder: ir.IRBuilder, signature: object, arguments: list[ir.Value]) -> ir.Value:
+        byte_type = ir.IntType(8)
+        vector_type = ir.VectorType(ir.IntType(8), VECTOR_WIDTH)
 
-        def broadcast_byte(value: Any) -> Any:
+        def broadcast_byte(value: ir.Value) -> ir.Value:
             vector = builder.insert_element(vector_type(None), builder.trunc(value, byte_type), ir.IntType(32)(0))
             return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), VECTOR_WIDTH)(None))
 
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        vector = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), vector_type.as_pointer()), align=1)
-        lower, upper = map(broadcast_byte, arguments[2:])
+        vector = builder.load(builder.inttoptr(arguments[0], vector_type.as_pointer()), align=1)
+        lower, upper = map(broadcast_byte, arguments[1:])
         flags = builder.and_(builder.icmp_unsigned(">=", vector, lower), builder.icmp_unsigned("<=", vector, upper))
         return builder.bitcast(flags, ir.IntType(VECTOR_WIDTH))
 
-    return types.int64(values, types.int64, types.int64, types.int64), generate_code
+    return types.int64(types.intp, types.int64, types.int64), generate_code

@@ -17,6 +17,9 @@ from scm.models.spatial.letter_index import (
     LAST_END,
     LAST_POSITION,
     LETTER_SCORE,
+    LOOKALIKE_BUCKET,
+    LOOKALIKE_POSITION,
+    LOOKALIKE_SCORE,
     LetterIndex,
     Query,
     Scan,
@@ -29,7 +32,8 @@ from scm.models.spatial.parameters import Constants
 from scm.models.spatial.receivers import get_lookalike_weight
 
 _PHASE_COUNT = 8  # positions are taken modulo 8, which can only overstate a signal, so that 64 bits hold all phases
-_UNREACHABLE, _CONTRAST_STEPS = 255, 1024
+_UNREACHABLE = 255  # a minimum score that no word has
+_CONTRAST_STEPS = 1024
 _SIGNAL, _RECEIVER = range(2)  # the layers of `Search.max_signals`
 MAX_LETTER_ACTIVITY, PRESENTED, WORD_SUM = range(3)  # the columns of `Search.history`
 
@@ -54,14 +58,17 @@ class Search(NamedTuple):
 
 
 def create_search(p: Constants, network: Network, index: LetterIndex, trials: Trials, state: State) -> Search:
-    frame_count, max_length = trials.frames.shape[1], int(network.lengths[-1])
+    """Allocate a search that is large enough for any of `trials`."""
+    frame_count = trials.frames.shape[1]
+    max_length = int(network.lengths[-1])
     length_pairs = (trials.strings.shape[1] + 1,) * 2
+    recorded_cycle_count = trials.durations.max() if p.letter_word_inhibition else 0
     max_signals = np.zeros((2, len(network.feature_input), _PHASE_COUNT), np.uint8)
     return Search(
         words=np.empty(len(network.lengths), np.int64),
         frame_flags=np.zeros(len(network.lengths), np.uint8),
         is_active=np.empty((frame_count, len(state.letters)), np.uint8),
-        history=np.empty((frame_count, 1 + p.letter_word_inhibition * trials.durations.max(), 3)),
+        history=np.empty((frame_count, 1 + recorded_cycle_count, 3)),
         cycle_counts=np.zeros(frame_count, np.int64),
         peak_inputs=np.empty((max_length + 1, max_length + 1)),
         min_scores=np.empty((*length_pairs, len(index.starts), 4), np.uint8),
@@ -89,8 +96,11 @@ def assume_displayed_letters(stimulus: Stimulus, search: Search, frame: int) -> 
 def record_cycle(
     search: Search, frame: int, cycle: int, max_letter_activity: float, presented: float, word_sum: float
 ) -> None:
+    """Record the activities in `cycle` of `frame`, from which the input under Equation A2 is bounded."""
     row = search.history[frame, cycle]
-    row[MAX_LETTER_ACTIVITY], row[PRESENTED], row[WORD_SUM] = max_letter_activity, presented, word_sum
+    row[MAX_LETTER_ACTIVITY] = max_letter_activity
+    row[PRESENTED] = presented
+    row[WORD_SUM] = word_sum
     search.cycle_counts[frame] = cycle + 1
 
 
@@ -99,7 +109,9 @@ def add_candidates(
     p: Constants, network: Network, index: LetterIndex, stimulus: Stimulus, search: Search, frame: int, word_count: int
 ) -> tuple[int, bool]:
     """Flag the words that can rise in `frame`. Return the new length of `search.words`, and whether any flag is new."""
-    query, scan, has_changed = _build_query(stimulus, search, frame), search.scan, False
+    query = _build_query(stimulus, search, frame)
+    scan = search.scan
+    has_changed = False
     min_scores = search.min_scores[len(stimulus.letters), stimulus.target_length]
     if p.letter_word_inhibition or not search.has_min_scores[len(stimulus.letters), stimulus.target_length]:
         _compute_min_scores(p, network, index, stimulus, search, frame, min_scores)
@@ -114,10 +126,12 @@ def add_candidates(
             continue
         for hit in range(scan_page(index, page, length, query, scan, min_scores[page])):
             slot = np.uint64(scan.slots[hit])
-            word, shared_count = np.uint64(index.words[np.uint64(start) + slot]), scan.scores[slot] * (1 / LETTER_SCORE)
+            word = np.uint64(index.words[np.uint64(start) + slot])
+            shared_count = scan.scores[slot] * (1 / LETTER_SCORE)
             threshold = network.thresholds[word]
             ends = search.end_signals[0, np.uint64(network.templates[word, 0])]
             ends += search.end_signals[1, np.uint64(network.templates[word, np.uint64(length - 1)])]
+            # The first bound assumes a receiver for each shared letter; the second counts those within reach.
             signal = min(_sum_at_best_phase(p, network, search, word, length, _SIGNAL), shared_count)
             if _compute_input_bound(p, stimulus, search, length, signal, ends, shared_count) <= threshold:
                 continue
@@ -142,7 +156,7 @@ def _compute_input_bound(
     end_letters: float,
     receiver_count: float,
 ) -> float:
-    """The highest input of a word with at most this signal, this end-letter signal and this many winning receivers."""
+    """Bound the input of a word with at most this `signal`, `end_letters` signal and `receiver_count`."""
     if p.letter_word_inhibition:
         return search.peak_inputs[length, min(int(np.ceil(signal - equations.TOLERANCE)), length)]
     match = min(equations.compute_word_match(p, length, signal, end_letters), 1.0)
@@ -164,14 +178,13 @@ def _compute_min_scores(
     frame: int,
     min_scores: np.ndarray,
 ) -> None:
-    """For each page and set of shared ends, the lowest score at which its most frequent word could rise."""
+    """Fill `min_scores`: by page and shared ends, the lowest score at which its most frequent word could rise."""
     for page in range(len(index.starts) - 1):
         start = index.starts[page]
-        length, threshold = network.lengths[index.words[start]], network.thresholds[index.words[start]]
-        is_first_page, is_allowed = (
-            start == 0 or network.lengths[index.words[start - 1]] != length,
-            is_length_allowed(p, length, stimulus),
-        )
+        length = network.lengths[index.words[start]]
+        threshold = network.thresholds[index.words[start]]
+        is_first_page = start == 0 or network.lengths[index.words[start - 1]] != length
+        is_allowed = is_length_allowed(p, length, stimulus)
         if is_first_page and is_allowed and p.letter_word_inhibition:
             _compute_peak_inputs(p, network, stimulus, search, frame, length)
         # A look-alike at an end adds its end-letter signal to the score.
@@ -182,12 +195,9 @@ def _compute_min_scores(
             if not is_first_page:
                 score = max(score, int(min_scores[page - 1, ends]))
             while score <= max_score:
-                if (
-                    _compute_input_bound(
-                        p, stimulus, search, length, score / LETTER_SCORE, end_letters, score / LETTER_SCORE
-                    )
-                    > threshold
-                ):
+                shared_count = score / LETTER_SCORE
+                bound = _compute_input_bound(p, stimulus, search, length, shared_count, end_letters, shared_count)
+                if bound > threshold:
                     break
                 score += 1
             min_scores[page, ends] = score if score <= max_score else _UNREACHABLE
@@ -197,7 +207,10 @@ def _compute_min_scores(
 def _compute_peak_inputs(
     p: Constants, network: Network, stimulus: Stimulus, search: Search, frame: int, length: int
 ) -> None:
-    """Under Equation A2 inhibition depends on activity, so the bound is taken over the cycles that were recorded."""
+    """Bound the input of words of `length` letters, by their number of shared letters.
+
+    Under Equation A2 inhibition depends on activity, so the bound is the maximum over the recorded cycles.
+    """
     for shared_count in range(length + 1):
         peak = -np.inf
         for cycle in range(search.cycle_counts[frame]):
@@ -224,13 +237,15 @@ def _build_query(stimulus: Stimulus, search: Search, frame: int) -> Query:
         search.end_signals[0, letter] = search.end_signals[1, letter] = 0.0
     for position in range(-stimulus.margin, stimulus.channel_count - stimulus.margin):
         has_letter = not is_blank(stimulus, position)
-        is_first, is_last = has_letter and position == 0, has_letter and position == last_position
+        is_first = has_letter and position == 0
+        is_last = has_letter and position == last_position
         for letter in range(stimulus.alphabet_size - 1):  # the last node, for other symbols, is in no word
             is_active = search.is_active[frame, get_letter_node(stimulus, position, letter)]
             lookalike_weight = get_lookalike_weight(stimulus, position, letter) if has_letter else 0.0
             if not is_active and not lookalike_weight:
                 continue
-            bucket, weight = letter % BUCKET_COUNT, 1.0 if is_active else lookalike_weight
+            bucket = letter % BUCKET_COUNT
+            weight = 1.0 if is_active else lookalike_weight
             if is_first:
                 search.end_signals[0, letter] = weight
             if is_last:
@@ -238,27 +253,33 @@ def _build_query(stimulus: Stimulus, search: Search, frame: int) -> Query:
             if is_active:
                 search.scan.max_scores[bucket] += LETTER_SCORE
                 buckets |= 1 << bucket
-                first_buckets |= (1 << bucket) * is_first
-                last_buckets |= (1 << bucket) * is_last
+                if is_first:
+                    first_buckets |= 1 << bucket
+                if is_last:
+                    last_buckets |= 1 << bucket
+            # A look-alike scores at its position, and again in an end-letter bank. A row without weight is overwritten.
             for row_position, row_weight in (
-                (position, lookalike_weight * (1 + is_first)),
-                (LAST_POSITION, lookalike_weight * is_last),
+                (position, 2 * lookalike_weight if is_first else lookalike_weight),
+                (LAST_POSITION, lookalike_weight if is_last else 0.0),
             ):
                 row = search.scan.lookalikes[lookalike_count]
-                row[0], row[1], row[2] = row_position, bucket, np.ceil(LETTER_SCORE * row_weight)
+                row[LOOKALIKE_POSITION] = row_position
+                row[LOOKALIKE_BUCKET] = bucket
+                row[LOOKALIKE_SCORE] = np.ceil(LETTER_SCORE * row_weight)
                 lookalike_count += row_weight > 0
             # Only a displayed symbol activates a receiver, in the banks around its position.
             receiver_weight = 1.0 if has_letter and letter == stimulus.letters[position] else lookalike_weight
             for distance in range(-_PHASE_COUNT // 2, _PHASE_COUNT // 2):
                 closeness = stimulus.closeness[abs(distance)]
-                slot = (position + distance) & _PHASE_COUNT - 1
+                slot = (position + distance) & (_PHASE_COUNT - 1)
                 _update_upper_bound(search, _SIGNAL, letter, slot, receiver_weight * closeness if distance else weight)
-                _update_upper_bound(search, _RECEIVER, letter, slot, receiver_weight * (closeness > 0))
+                _update_upper_bound(search, _RECEIVER, letter, slot, receiver_weight if closeness > 0 else 0.0)
     return Query(buckets, first_buckets, last_buckets, lookalike_count)
 
 
 @jit_inline
 def _update_upper_bound(search: Search, layer: int, letter: int, slot: int, value: float) -> None:
+    """Raise an entry of `search.max_signals` to at least `value`, rounded up to the fixed-point unit."""
     quantized = np.uint8(np.ceil(value * search.signal_unit))
     search.max_signals[layer, letter, slot] = max(search.max_signals[layer, letter, slot], quantized)
 
@@ -267,7 +288,10 @@ def _update_upper_bound(search: Search, layer: int, letter: int, slot: int, valu
 def _sum_at_best_phase(
     p: Constants, network: Network, search: Search, word: np.uint64, length: int, layer: int
 ) -> float:
-    """The highest sum of a layer's bounds over the word's banks, at any phase. Each phase is summed in its own byte."""
+    """Compute the highest sum of a layer's bounds over the word's banks, at any phase.
+
+    Each phase is summed in its own byte of a 64-bit integer, which rotates by one byte for each bank.
+    """
     sums = np.uint64(0)
     for bank in range(length):
         letter = np.uint64(network.templates[word, np.uint64(length - 1 - bank)])

@@ -24,6 +24,9 @@ from scm.models.spatial.readout import Readout, start_readout, update_readout
 from scm.models.spatial.receivers import connect_words, index_positions
 from scm.models.spatial.word_level import reset_word, set_input, update_words
 
+EXCITATION, INHIBITION, FULL_MATCH = range(3)  # the columns of `Inputs.target_cache`
+CHANNEL_COUNT = 2  # Yes and No, the first columns of a history
+
 
 class Inputs(NamedTuple):
     """Each node's input at full letter activity."""
@@ -37,16 +40,17 @@ class Inputs(NamedTuple):
 
 
 def create_inputs(p: Constants, network: Network, state: State) -> Inputs:
+    """Allocate the inputs for the nodes of `state`."""
     are_confusable = np.count_nonzero(network.feature_input > 0) > len(network.feature_input)
     has_feedback = p.alpha_wl > 0 and not p.feedback_modulation
     capacity = len(state.words)
     return Inputs(
-        not (are_confusable or has_feedback or p.letter_word_inhibition),
-        np.empty(capacity),
-        np.empty(capacity),
-        np.empty((capacity, 3)),
-        np.empty(capacity, np.int64),
-        np.empty(len(state.letters)),
+        are_letters_uniform=not (are_confusable or has_feedback or p.letter_word_inhibition),
+        excitation=np.empty(capacity),
+        inhibition=np.empty(capacity),
+        target_cache=np.empty((capacity, 3)),
+        readers=np.empty(capacity, np.int64),
+        letter_peaks=np.empty(len(state.letters)),
     )
 
 
@@ -54,18 +58,19 @@ def create_inputs(p: Constants, network: Network, state: State) -> Inputs:
 def compute_full_inputs(
     p: Constants, network: Network, stimulus: Stimulus, state: State, inputs: Inputs, start: int, stop: int
 ) -> None:
+    """Connect the nodes from `start` to `stop` to `stimulus`, and compute their input at full letter activity."""
     index_positions(stimulus, state)
     connect_words(p, network, stimulus, state, start, stop, not inputs.are_letters_uniform)
     for node in range(start, stop):
-        length, presented = network.lengths[state.words[node]], float(len(stimulus.letters))
+        length = network.lengths[state.words[node]]
+        presented = float(len(stimulus.letters))
         inputs.excitation[node] = equations.compute_excitation(p, length, state.full_match[node])
         inputs.inhibition[node] = equations.compute_inhibition(
             p, length, stimulus.length_field, presented, state.receiver_count[node]
         )
     for node in range(stop, pad_count(stop)):  # stale values there could be subnormal, which is slow
-        state.activity[node] = state.rest[node] = state.full_match[node] = state.match[node] = state.bottom_up[node] = (
-            0.0
-        )
+        state.activity[node] = state.rest[node] = 0.0
+        state.full_match[node] = state.match[node] = state.bottom_up[node] = 0.0
         state.masking[node] = inputs.inhibition[node] = inputs.excitation[node] = 1.0
 
 
@@ -83,46 +88,48 @@ def run_candidates(
     history: np.ndarray,
     stops_early: bool,
 ) -> tuple[Readout, int]:
-    """The readout, and a bit for each frame that violated the search's assumptions.
+    """Simulate `trial` on the first `word_count` words of `search`.
 
-    The first `target_count` words are the target's candidates. Rows of `history` get each cycle's Yes, No and nodes.
-    With `stops_early`, the run ends with the first prime frame that violates them, and has no readout.
+    Return the readout, and a mask with a bit for each frame that violated the search's assumptions. The first
+    `target_count` words are the target's candidates. Rows of `history`, if any, get each cycle's Yes, No and word
+    activities. With `stops_early`, the run ends after the first violating prime frame, and has no readout.
     """
     for node in range(word_count):
         reset_word(network, state, node, search.words[node])
-    target_frame, node_count = trials.frames.shape[1] - 1, word_count
-    readout, word_sum = start_readout(), 0.0
+    target_frame = trials.frames.shape[1] - 1
+    node_count = word_count
+    readout = start_readout()
+    word_sum = 0.0
     violated_frame_mask = elapsed = 0
     for frame in range(target_frame + 1):
         if not trials.durations[trial, frame]:
             continue
-        stimulus, cached_count = get_stimulus(p, network, trials, trial, frame), 0
+        stimulus = get_stimulus(p, network, trials, trial, frame)
+        cached_count = 0
         if frame == target_frame and not len(history):
             node_count = _drop_inactive_nodes(network, state, search, target_count, node_count, frame)
         if inputs.are_letters_uniform and trials.frames[trial, frame] == trials.frames[trial, target_frame]:
             cached_count = target_count
             for node in range(cached_count):
                 cached = inputs.target_cache[node]
-                inputs.excitation[node], inputs.inhibition[node], state.full_match[node] = (
-                    cached[0],
-                    cached[1],
-                    cached[2],
-                )
+                inputs.excitation[node] = cached[EXCITATION]
+                inputs.inhibition[node] = cached[INHIBITION]
+                state.full_match[node] = cached[FULL_MATCH]
         compute_full_inputs(p, network, stimulus, state, inputs, cached_count, node_count)
 
-        readout, can_fill = start_readout(), stimulus.margin > 0 and p.alpha_wl > 0
-        has_letter_nodes, reader_count, activated_count = False, 0, 0
+        readout = start_readout()
+        can_fill = stimulus.margin > 0 and p.alpha_wl > 0
+        has_letter_nodes = False
+        reader_count = 0
+        activated_count = 0
         max_letter_activity = letter_total = 0.0
         for cycle in range(trials.durations[trial, frame]):
+            # One activity stands for all uniform letters, until feedback can reach a blank channel.
             if not has_letter_nodes and (not inputs.are_letters_uniform or (can_fill and word_sum > 0)):
                 reader_count = _start_letter_nodes(network, stimulus, state, inputs, node_count, max_letter_activity)
                 has_letter_nodes = True
             if inputs.are_letters_uniform:
-                activity = equations.rectify_activity(max_letter_activity)
-                gain = equations.enhance_contrast(p, activity)
-                for node in range(pad_count(node_count)):
-                    state.match[node] = activity * state.full_match[node]
-                    state.bottom_up[node] = gain * inputs.excitation[node] - inputs.inhibition[node]
+                _scale_inputs(p, state, inputs, node_count, equations.rectify_activity(max_letter_activity))
                 features = network.feature_input[0, 0]
                 max_letter_activity = equations.step_letter_activity(
                     p, stimulus.letter_step, max_letter_activity, features, 0.0
@@ -145,8 +152,8 @@ def run_candidates(
                 readout = update_readout(p, readout, words, equations.rectify_activity(max_letter_activity))
             if elapsed < len(history):
                 history[elapsed, 0], history[elapsed, 1] = readout.channels
-                for node in range(history.shape[1] - 2):
-                    history[elapsed, 2 + node] = state.activity[node]
+                for node in range(history.shape[1] - CHANNEL_COUNT):
+                    history[elapsed, CHANNEL_COUNT + node] = state.activity[node]
             elapsed += 1
             if readout.response:
                 break
@@ -158,11 +165,21 @@ def run_candidates(
 
 
 @jit_inline
+def _scale_inputs(p: Constants, state: State, inputs: Inputs, node_count: int, letter_activity: float) -> None:
+    """Set each node's match and bottom-up input, where every displayed letter has `letter_activity`."""
+    gain = equations.enhance_contrast(p, letter_activity)
+    for node in range(pad_count(node_count)):
+        state.match[node] = letter_activity * state.full_match[node]
+        state.bottom_up[node] = gain * inputs.excitation[node] - inputs.inhibition[node]
+
+
+@jit_inline
 def _drop_inactive_nodes(network: Network, state: State, search: Search, start: int, stop: int, frame: int) -> int:
     """At target onset, remove the words that are not above zero and cannot rise again; return the new node count."""
     count = start
     for node in range(start, stop):
-        word, activity = state.words[node], state.activity[node]
+        word = state.words[node]
+        activity = state.activity[node]
         if activity > 0 or search.frame_flags[word] >> frame & 1:
             reset_word(network, state, count, word)
             state.activity[count] = activity
@@ -174,7 +191,10 @@ def _drop_inactive_nodes(network: Network, state: State, search: Search, start: 
 def _start_letter_nodes(
     network: Network, stimulus: Stimulus, state: State, inputs: Inputs, node_count: int, activity: float
 ) -> int:
-    """Return the count of words that read their input from the letter nodes."""
+    """Start to simulate each letter node, the displayed ones from `activity`; return the number of readers.
+
+    A reader is a word node that computes its input from the letter nodes.
+    """
     reset_letters(network, stimulus, state, activity)
     for node in range(count_letter_nodes(stimulus)):
         inputs.letter_peaks[node] = 0.0
@@ -200,8 +220,10 @@ def _step_letter_nodes(
     update_letters(p, network, stimulus, state, node_count)
     activated_count = 0
     for node in range(count_letter_nodes(stimulus)):
-        activity, peak = state.letters[node], inputs.letter_peaks[node]
-        inputs.letter_peaks[node] = peak = activity if activity > peak else peak
+        activity = state.letters[node]
+        peak = inputs.letter_peaks[node]
+        peak = activity if activity > peak else peak
+        inputs.letter_peaks[node] = peak
         activated_count += peak > 0
     return activated_count
 
@@ -212,7 +234,8 @@ def _mark_active_letters(stimulus: Stimulus, search: Search, inputs: Inputs, fra
     has_changed = False
     for node in range(count_letter_nodes(stimulus)):
         if inputs.letter_peaks[node] > 0 and not search.is_active[frame, node]:
-            search.is_active[frame, node], has_changed = 1, True
+            search.is_active[frame, node] = 1
+            has_changed = True
     return has_changed
 
 
@@ -222,14 +245,17 @@ def _add_filled_words(
 ) -> int:
     """Add to the readers each word that expects a letter in a blank channel where it has risen; return their count."""
     for index in range(reader_count, node_count):
-        node, peak = inputs.readers[index], 0.0
-        word, phase = np.uint64(state.words[node]), state.phase[node]
+        node = inputs.readers[index]
+        peak = 0.0
+        word = np.uint64(state.words[node])
+        phase = state.phase[node]
         for start in (-stimulus.margin, len(stimulus.letters)):
             for position in range(max(start, phase), min(start + stimulus.margin, phase + network.lengths[word])):
                 letter = network.templates[word, np.uint64(position - phase)]
                 peak += inputs.letter_peaks[get_letter_node(stimulus, position, letter)]
         if peak > 0:
             connect_words(p, network, stimulus, state, node, node + 1, True)
-            inputs.readers[index], inputs.readers[reader_count] = inputs.readers[reader_count], node
+            inputs.readers[index] = inputs.readers[reader_count]
+            inputs.readers[reader_count] = node
             reader_count += 1
     return reader_count

@@ -13,7 +13,9 @@ PAGE_SIZE = 256
 BUCKET_COUNT = 64  # a larger alphabet is hashed; collisions can only raise the shared-letter count
 LETTER_SCORE = 4  # for a shared letter; a look-alike scores this times its weight
 LAST_POSITION = -1
-FIRST_END, LAST_END = 1, 2  # flags for shared end letters
+FIRST_END = 1
+LAST_END = 2  # flags for shared end letters
+LOOKALIKE_POSITION, LOOKALIKE_BUCKET, LOOKALIKE_SCORE = range(3)  # the columns of `Scan.lookalikes`
 
 
 class LetterIndex(NamedTuple):
@@ -33,16 +35,18 @@ def index_letters(lexicon: Lexicon, competitors: Lexicon, min_zipf: float) -> Le
         rows = np.flatnonzero(can_compete)
         can_compete[rows] = [lexicon.words[row] in competitors.index for row in rows.tolist()]
     words = np.flatnonzero(can_compete)
-    lengths, letters = lexicon.lengths[words], lexicon.letters[words]
+    lengths = lexicon.lengths[words]
+    letters = lexicon.letters[words]
     length_starts = np.searchsorted(lengths, np.arange(letters.shape[1] + 2))
     slots = (np.arange(len(words)) - length_starts[lengths]) % PAGE_SIZE
     pages = np.cumsum(slots == 0) - 1
-    cells, page_count = pages * PAGE_SIZE + slots, pages.max(initial=0) + 1
+    cells = pages * PAGE_SIZE + slots
+    page_count = pages.max(initial=0) + 1
     scores = np.zeros((min(len(lexicon.alphabet), BUCKET_COUNT), page_count * PAGE_SIZE), np.uint8)
     buckets = np.zeros((letters.shape[1] + 1, page_count * PAGE_SIZE), np.uint8)
     for position in range(letters.shape[1]):
         longer = slice(length_starts[position + 1], None)
-        column = (letters[longer, position] & BUCKET_COUNT - 1).astype(int)
+        column = (letters[longer, position] & (BUCKET_COUNT - 1)).astype(int)
         scores.reshape(-1)[column * scores.shape[1] + cells[longer]] += LETTER_SCORE
         buckets[position, cells[longer]] = column
     buckets[LAST_POSITION, cells] = buckets[lengths - 1, cells]
@@ -57,8 +61,8 @@ class Scan(NamedTuple):
 
     max_scores: np.ndarray  # by bucket: its maximum contribution to a word's score
     scores: np.ndarray
-    ends: np.ndarray
-    passes: np.ndarray
+    ends: np.ndarray  # by slot: FIRST_END and LAST_END, where shared
+    passes: np.ndarray  # by slot: 1 if the word reaches its minimum score
     packed_passes: np.ndarray  # a uint64 view of `passes`
     slots: np.ndarray
     lookalikes: np.ndarray  # rows of position, bucket and score
@@ -74,15 +78,16 @@ class Query(NamedTuple):
 
 
 def create_scan(max_lookalike_count: int) -> Scan:
+    """Allocate the scratch space of `scan_page`."""
     scores, ends, passes = np.zeros((3, PAGE_SIZE), np.uint8)
     return Scan(
-        np.zeros(BUCKET_COUNT, np.int64),
-        scores,
-        ends,
-        passes,
-        passes.view("<u8"),
-        np.empty(PAGE_SIZE, np.int64),
-        np.empty((max_lookalike_count, 3), np.int64),
+        max_scores=np.zeros(BUCKET_COUNT, np.int64),
+        scores=scores,
+        ends=ends,
+        passes=passes,
+        packed_passes=passes.view("<u8"),
+        slots=np.empty(PAGE_SIZE, np.int64),
+        lookalikes=np.empty((max_lookalike_count, 3), np.int64),
     )
 
 
@@ -92,32 +97,49 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
 
     The loops over a page have no branches, so that they compile to vector instructions.
     """
-    scores, ends = scan.scores, scan.ends
+    scores = scan.scores
+    ends = scan.ends
     for slot in range(PAGE_SIZE):
         scores[slot] = 0
     for slot in range(PAGE_SIZE):
         ends[slot] = 0
     buckets = query.buckets
     while buckets:
-        bucket, buckets = count_trailing_zeros(buckets), buckets & (buckets - 1)
-        word_scores, max_score = index.letter_scores[bucket, page], np.uint8(min(scan.max_scores[bucket], 255))
+        bucket = count_trailing_zeros(buckets)
+        buckets = buckets & (buckets - 1)
+        word_scores = index.letter_scores[bucket, page]
+        max_score = np.uint8(min(scan.max_scores[bucket], 255))
         for slot in range(PAGE_SIZE):
             scores[slot] += min(word_scores[slot], max_score)
     for row in range(query.lookalike_count):
-        position = scan.lookalikes[row, 0]
+        position = scan.lookalikes[row, LOOKALIKE_POSITION]
         if position < length:
-            bucket_byte, score = np.uint8(scan.lookalikes[row, 1]), np.uint8(scan.lookalikes[row, 2])
-            word_buckets, limit = index.buckets[position, page], np.uint8(255 - score)
+            bucket_byte = np.uint8(scan.lookalikes[row, LOOKALIKE_BUCKET])
+            score = np.uint8(scan.lookalikes[row, LOOKALIKE_SCORE])
+            word_buckets = index.buckets[position, page]
+            limit = np.uint8(255 - score)
             for slot in range(PAGE_SIZE):  # a saturating add
                 scores[slot] = min(scores[slot], limit) + (score if word_buckets[slot] == bucket_byte else np.uint8(0))
-    min_no_end, min_first, min_last, min_both_ends = min_scores[0], min_scores[1], min_scores[2], min_scores[3]
+
+    min_no_end = min_scores[0]
+    min_first = min_scores[FIRST_END]
+    min_last = min_scores[LAST_END]
+    min_both_ends = min_scores[FIRST_END | LAST_END]
     _flag_ends(index.buckets[0, page], query.first_buckets, ends, np.uint8(FIRST_END))
     _flag_ends(index.buckets[LAST_POSITION, page], query.last_buckets, ends, np.uint8(LAST_END))
     for slot in range(PAGE_SIZE):
-        has_first, has_last = np.uint8(ends[slot] & FIRST_END) != 0, np.uint8(ends[slot] & LAST_END) != 0
-        with_last, without_last = (min_both_ends if has_first else min_last), (min_first if has_first else min_no_end)
+        has_first = np.uint8(ends[slot] & FIRST_END) != 0
+        has_last = np.uint8(ends[slot] & LAST_END) != 0
+        with_last = min_both_ends if has_first else min_last
+        without_last = min_first if has_first else min_no_end
         scan.passes[slot] = scores[slot] >= (with_last if has_last else without_last)
-    count, word_count = 0, index.starts[page + 1] - index.starts[page]
+    return _collect_passing_slots(scan, index.starts[page + 1] - index.starts[page])
+
+
+@jit_inline
+def _collect_passing_slots(scan: Scan, word_count: int) -> int:
+    """Fill `scan.slots` with the slots below `word_count` that are set in `scan.passes`; return their count."""
+    count = 0
     for chunk in range(PAGE_SIZE // 64):
         bits = np.uint64(0)
         for byte in range(8):  # the product gathers the low bits of eight bytes into the top byte
@@ -133,7 +155,9 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
 
 @jit_inline
 def _flag_ends(word_buckets: np.ndarray, buckets: int, ends: np.ndarray, flag: np.uint8) -> None:
+    """Set `flag` in `ends` for each word whose end letter is in one of `buckets`."""
     while buckets:
-        bucket, buckets = np.uint8(count_trailing_zeros(buckets)), buckets & (buckets - 1)
+        bucket = np.uint8(count_trailing_zeros(buckets))
+        buckets = buckets & (buckets - 1)
         for slot in range(PAGE_SIZE):
             ends[slot] |= flag if word_buckets[slot] == bucket else np.uint8(0)

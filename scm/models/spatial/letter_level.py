@@ -3,6 +3,8 @@
 A channel is identified by its position in the stimulus; those of the left margin are negative.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from scm.jit import jit_inline, jit_routine
@@ -11,24 +13,37 @@ from scm.models.spatial.network import Network, State, Stimulus
 from scm.models.spatial.parameters import Constants
 
 
+class LetterSummary(NamedTuple):
+    """The letter level's output to the decision stage and to Equation A2."""
+
+    max_activity: float
+    total: float  # of the positive activities
+
+
 @jit_inline
 def get_letter_node(stimulus: Stimulus, position: int, letter: int) -> np.uint64:
-    """Unsigned, so that Numba omits the negative-index check on each lookup."""
+    """Return the index of the node for `letter` in the channel at `position`.
+
+    It is unsigned, so that Numba omits the check for a negative index on each lookup.
+    """
     return np.uint64((stimulus.margin + position) * stimulus.alphabet_size + letter)
 
 
 @jit_inline
 def count_letter_nodes(stimulus: Stimulus) -> int:
+    """Count the letter nodes in all channels of `stimulus`."""
     return stimulus.channel_count * stimulus.alphabet_size
 
 
 @jit_inline
 def has_channel(stimulus: Stimulus, position: int) -> bool:
+    """Return whether `position` lies within the stimulus or its margins."""
     return 0 <= stimulus.margin + position < stimulus.channel_count
 
 
 @jit_inline
 def is_blank(stimulus: Stimulus, position: int) -> bool:
+    """Return whether no letter is displayed at `position`."""
     return not 0 <= position < len(stimulus.letters)
 
 
@@ -46,7 +61,10 @@ def reset_letters(network: Network, stimulus: Stimulus, state: State, activity: 
 
 @jit_inline
 def update_letters(p: Constants, network: Network, stimulus: Stimulus, state: State, node_count: int) -> None:
-    """Equation 35: a word excites each of its letters in the channel where its phase expects that letter."""
+    """Advance the letter nodes by one cycle, with feedback from the first `node_count` word nodes.
+
+    A word excites each of its letters in the channel where its phase expects that letter (Equation 35).
+    """
     for node in range(node_count):
         if state.activity[node] > 0:
             word = state.words[node]
@@ -63,11 +81,12 @@ def update_letters(p: Constants, network: Network, stimulus: Stimulus, state: St
 
 
 @jit_inline
-def summarize_letters(stimulus: Stimulus, state: State) -> tuple[float, float]:
-    """The maximum letter activity, and the sum of the positive letter activities."""
+def summarize_letters(stimulus: Stimulus, state: State) -> LetterSummary:
+    """Compute the maximum and the sum of the positive letter activities."""
     max_activity = total = 0.0
     for node in range(count_letter_nodes(stimulus)):
         activity = state.letters[node]
         if activity > 0:
-            max_activity, total = max(max_activity, activity), total + activity
-    return max_activity, total
+            max_activity = max(max_activity, activity)
+            total = total + activity
+    return LetterSummary(max_activity, total)

@@ -21,16 +21,19 @@ def run_trial(
     state: State,
     outcome: np.ndarray,
 ) -> None:
-    target_frame, pinned_word = trials.frames.shape[1] - 1, trials.pinned_words[trial]
+    """Simulate `trial` on its pinned word and all `competitors`, and store its readout in `outcome`."""
+    target_frame = trials.frames.shape[1] - 1
+    pinned_word = trials.pinned_words[trial]
     target = get_stimulus(p, network, trials, trial, target_frame)
     node_count = 0
     if pinned_word != NO_WORD:
         reset_word(network, state, 0, pinned_word)
         node_count = 1
-    for word in competitors[: 0 if trials.has_references else len(competitors)]:
-        if word != pinned_word and is_length_allowed(p, network.lengths[word], target):
-            reset_word(network, state, node_count, word)
-            node_count += 1
+    if not trials.has_references:
+        for word in competitors:
+            if word != pinned_word and is_length_allowed(p, network.lengths[word], target):
+                reset_word(network, state, node_count, word)
+                node_count += 1
 
     word_sum = 0.0
     for frame in range(target_frame + 1):
@@ -41,14 +44,14 @@ def run_trial(
         readout = start_readout()
         for cycle in range(trials.durations[trial, frame]):
             # Synchronous update: both levels read cycle t-1.
-            presented = summarize_letters(stimulus, state)[1] if p.letter_word_inhibition else len(stimulus.letters)
+            presented = summarize_letters(stimulus, state).total if p.letter_word_inhibition else len(stimulus.letters)
             for node in range(node_count):
                 set_input(p, network, stimulus, state, node, presented)
             update_letters(p, network, stimulus, state, node_count)
             words = update_words(p, state, node_count, word_sum, cycle)
             word_sum = words.word_sum
             if frame == target_frame:
-                readout = update_readout(p, readout, words, summarize_letters(stimulus, state)[0])
+                readout = update_readout(p, readout, words, summarize_letters(stimulus, state).max_activity)
                 if readout.response:
                     break
         store_readout(readout, outcome)

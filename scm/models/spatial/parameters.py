@@ -1,7 +1,7 @@
 """Every parameter, declared once: its default, its range and its description."""
 
 from collections import namedtuple
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -9,18 +9,32 @@ from scm.io.specs import Spec
 
 _MAX_VALUE = 1000
 
-
-def declare_number(default: float, description: str, **limits: Any) -> Any:
-    default_limits: dict[str, Any] = {"le": _MAX_VALUE} if "gt" in limits else {"ge": 0, "le": _MAX_VALUE}
-    return Field(default, description=description, **default_limits | limits)
+Number = TypeVar("Number", int, float)
 
 
-def _declare_switch(default: bool, description: str) -> Any:
+def declare_number(
+    default: Number,
+    description: str,
+    *,
+    ge: float = 0,
+    gt: float | None = None,
+    le: float = _MAX_VALUE,
+    alias: str | None = None,
+) -> Number:
+    """Declare a numeric parameter that is at least `ge` (or above `gt`, if given) and at most `le`."""
+    inclusive_minimum = ge if gt is None else None
+    return Field(default, description=description, ge=inclusive_minimum, gt=gt, le=le, alias=alias)
+
+
+def _declare_switch(default: bool, description: str) -> bool:
     return Field(default, description=description)
 
 
 class Parameters(Spec):
-    """The defaults are those of Table 3 and the text. "Inferred" ones are not in the paper."""
+    """The parameters of the published model.
+
+    The defaults are those of Table 3 and the text. "Inferred" ones are not in the paper.
+    """
 
     sigma_0: float = declare_number(0.48, "Position uncertainty at length 0 (Eq. 3)")
     k_sigma: float = declare_number(0.24, "Its growth with each letter of the stimulus (Eq. 3)")
@@ -70,6 +84,7 @@ class Parameters(Spec):
         return self
 
     def to_constants(self) -> "Constants":
+        """Convert to a named tuple, which compiled code can read."""
         return Constants(**{name: getattr(self, name, default) for name, default in _DEFAULT_CONSTANTS.items()})
 
 
@@ -78,6 +93,13 @@ _RT_DEFAULTS = {"min_competitor_zipf": -100.0, "prime_rate": 1.0, "interpolates_
 _DEFAULT_CONSTANTS = {name: field.default for name, field in Parameters.model_fields.items()} | _RT_DEFAULTS
 
 if TYPE_CHECKING:
-    Constants = Any
+
+    class Constants(Parameters):
+        """The fields of the named tuple below, declared for the type checker."""
+
+        min_competitor_zipf: float
+        prime_rate: float
+        interpolates_latency: bool
+
 else:
     Constants = namedtuple("Constants", _DEFAULT_CONSTANTS)  # the values in a form that Numba can read

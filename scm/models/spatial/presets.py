@@ -1,7 +1,6 @@
 """The eleven models of Table 5, each as its differences from the defaults."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from scm.models.spatial.parameters import Parameters
 
@@ -48,6 +47,6 @@ PRESETS: dict[str, Mapping[str, float]] = {
 }
 
 
-def resolve_parameters(model: str = "scm", *layers: tuple[Mapping[str, Any], object]) -> Parameters:
+def resolve_parameters(model: str = "scm", *layers: tuple[Mapping[str, object], object]) -> Parameters:
     """Apply `layers` of (overrides, source name for error messages) to the preset `model`."""
     return Parameters.parse_layers(PRESETS[model], layers, model)

@@ -14,6 +14,8 @@ RESPONSE, LATENCY, IDENTIFIED, IDENTIFIED_AT = range(4)  # the first columns of 
 
 
 class Readout(NamedTuple):
+    """The state of the decision after one cycle of the target."""
+
     channels: Channels
     response: int
     latency: float  # cycles since target onset
@@ -23,24 +25,34 @@ class Readout(NamedTuple):
 
 @jit_inline
 def start_readout() -> Readout:
-    return Readout(Channels(0.0, 0.0), UNDECIDED, 0.0, NO_WORD, 0.0)
+    """Return the readout at the onset of the target."""
+    return Readout(Channels(0.0, 0.0), response=UNDECIDED, latency=0.0, identified=NO_WORD, identified_at=0.0)
 
 
 @jit_inline
 def update_readout(p: Constants, readout: Readout, words: Summary, max_letter_activity: float) -> Readout:
-    is_identified, latency = words.identified != NO_WORD, readout.latency + 1
+    """Advance the decision by one cycle.
+
+    Under `interpolates_latency`, the latency of a response is the time within the cycle at which its channel crossed
+    the threshold.
+    """
+    is_identified = words.identified != NO_WORD
+    latency = readout.latency + 1
     channels = update_channels(p, readout.channels, words.total, is_identified, max_letter_activity)
     response = get_response(p, channels)
     identified_at = readout.identified_at or (latency if is_identified else 0.0)
     if response and p.interpolates_latency:
-        previous, current = max(readout.channels.yes, readout.channels.no), max(channels.yes, channels.no)
+        previous = max(readout.channels.yes, readout.channels.no)
+        current = max(channels.yes, channels.no)
         latency -= (current - p.decision_threshold) / (current - previous)
-    return Readout(
-        channels, response, latency, words.identified if is_identified else readout.identified, identified_at
-    )
+    identified = words.identified if is_identified else readout.identified
+    return Readout(channels, response, latency, identified, identified_at)
 
 
 @jit_inline
 def store_readout(readout: Readout, row: np.ndarray) -> None:
-    row[RESPONSE], row[LATENCY] = readout.response, readout.latency
-    row[IDENTIFIED], row[IDENTIFIED_AT] = readout.identified, readout.identified_at
+    """Write `readout` to the first columns of a row of outcomes."""
+    row[RESPONSE] = readout.response
+    row[LATENCY] = readout.latency
+    row[IDENTIFIED] = readout.identified
+    row[IDENTIFIED_AT] = readout.identified_at

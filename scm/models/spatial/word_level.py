@@ -6,7 +6,16 @@ import numpy as np
 
 from scm.jit import jit_inline
 from scm.models.spatial import equations
-from scm.models.spatial.network import END_BANK_COUNT, NO_WORD, Network, State, Stimulus, pad_count
+from scm.models.spatial.network import (
+    END_BANK_COUNT,
+    EXPECTED_SOURCE,
+    NO_WORD,
+    RECEIVER_SOURCE,
+    Network,
+    State,
+    Stimulus,
+    pad_count,
+)
 from scm.models.spatial.parameters import Constants
 
 
@@ -20,6 +29,7 @@ class Summary(NamedTuple):
 
 @jit_inline
 def reset_word(network: Network, state: State, node: int, word: int) -> None:
+    """Assign `word` to `node`, at its resting activity."""
     state.words[node] = word
     state.activity[node] = state.rest[node] = network.rest[word]
     state.masking[node] = network.masking[network.lengths[word]]
@@ -29,31 +39,39 @@ def reset_word(network: Network, state: State, node: int, word: int) -> None:
 def set_input(
     p: Constants, network: Network, stimulus: Stimulus, state: State, node: int | np.uint64, presented: float
 ) -> None:
-    """Equations 15, 16 and 25 without the lateral term. `presented` counts the letters, or for A2 sums their activity.
+    """Set the match and the bottom-up input of `node` from the letter nodes (Equations 15, 16 and 25).
 
-    A bank takes the signal of its winning receiver, or of its letter in the expected channel if that is stronger.
+    `presented` counts the displayed letters, or for Equation A2 sums their activity.
     """
-    length, receiver_signal, end_letters = network.lengths[np.uint64(state.words[node])], 0.0, 0.0
-    for slot in range(END_BANK_COUNT * p.end_letter_marking):
-        end_letters += _read_bank(state, node, np.uint64(slot))
+    length = network.lengths[np.uint64(state.words[node])]
+    receiver_signal = 0.0
+    end_letters = 0.0
+    if p.end_letter_marking:
+        for slot in range(END_BANK_COUNT):
+            end_letters += _read_bank(state, node, np.uint64(slot))
     for bank in range(length):
         receiver_signal += _read_bank(state, node, np.uint64(END_BANK_COUNT + bank))
     matching = receiver_signal if p.letter_word_inhibition else state.receiver_count[node]
-    state.match[node] = match = equations.compute_word_match(p, length, receiver_signal, end_letters)
+    match = equations.compute_word_match(p, length, receiver_signal, end_letters)
+    state.match[node] = match
     inhibition = equations.compute_inhibition(p, length, stimulus.length_field, presented, matching)
     state.bottom_up[node] = equations.compute_excitation(p, length, match) - inhibition
 
 
 @jit_inline
 def _read_bank(state: State, node: int | np.uint64, slot: np.uint64) -> float:
-    from_receiver = state.source_weights[node, slot] * state.letters[state.sources[node, slot, 0]]
-    from_channel = equations.rectify_activity(state.letters[state.sources[node, slot, 1]])
+    """Return a bank's signal: that of its winning receiver, or of its letter in the expected channel if stronger."""
+    from_receiver = state.source_weights[node, slot] * state.letters[state.sources[node, slot, RECEIVER_SOURCE]]
+    from_channel = equations.rectify_activity(state.letters[state.sources[node, slot, EXPECTED_SOURCE]])
     return from_receiver if from_receiver > from_channel else from_channel
 
 
 @jit_inline
 def update_words(p: Constants, state: State, node_count: int, word_sum: float, cycle: int) -> Summary:
-    """One step of the first `node_count` nodes, `cycle` cycles after an onset."""
+    """Advance the first `node_count` word nodes by one cycle, `cycle` cycles after an onset.
+
+    `word_sum` is that of the previous cycle.
+    """
     for node in range(pad_count(node_count)):
         activity = state.activity[node]
         net = state.bottom_up[node] + equations.compute_lateral_input(p, activity, state.masking[node], word_sum)
@@ -64,8 +82,14 @@ def update_words(p: Constants, state: State, node_count: int, word_sum: float, c
 
 @jit_inline
 def _summarize_words(p: Constants, state: State, node_count: int) -> Summary:
+    """Sum the positive activities, and identify the most active word above `mu`.
+
+    A tie goes to the lower index in the lexicon. Under `identification_waits`, no word is identified while another
+    active word has more bottom-up input.
+    """
     word_sum = total = 0.0
-    identified, max_activity = NO_WORD, p.mu
+    identified = NO_WORD
+    max_activity = p.mu
     identified_input = max_input = -np.inf
     for node in range(node_count):
         activity = state.activity[node]
@@ -73,7 +97,9 @@ def _summarize_words(p: Constants, state: State, node_count: int) -> Summary:
             word_sum += state.masking[node] * activity
             total += activity
             if activity > max_activity or (activity == max_activity and state.words[node] < identified):
-                identified, max_activity, identified_input = state.words[node], activity, state.bottom_up[node]
+                identified = state.words[node]
+                max_activity = activity
+                identified_input = state.bottom_up[node]
             max_input = max(max_input, state.bottom_up[node])
     is_deferred = p.identification_waits and max_input > identified_input + equations.TOLERANCE
     return Summary(word_sum, total, NO_WORD if is_deferred else identified)
