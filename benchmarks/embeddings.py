@@ -1,5 +1,7 @@
 """Time `scm train-embeddings` against gensim's skip-gram, or with `--fidelity` compare its two methods.
 
+`--intrinsics` times `sgd` with the LLVM intrinsics of `scm.embeddings.simd`, and with plain Numba loops instead.
+
 The corpus is the State of the Union addresses (12M characters), truncated or repeated to the required size.
 """
 
@@ -7,12 +9,14 @@ import argparse
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
+import plain_rows
 import sotu
-from timing import ROOT, SCM, Cost, print_markdown, time_process
+from timing import ROOT, SCM, Cost, print_markdown, time_call, time_process
 
 from scm.embeddings.spec import Model, Position
 from scm.embeddings.training import train_embeddings
@@ -25,7 +29,8 @@ def time_gensim(text: str) -> float:
     """Return the seconds per character of training alone, on one thread, with the default model's settings."""
     from gensim.models import Word2Vec
 
-    documents, settings = [list("".join(line.split())) for line in text.splitlines()], Model()
+    documents = [list("".join(line.split())) for line in text.splitlines()]
+    settings = Model()
     model = Word2Vec(
         sg=1,
         vector_size=settings.dimensions,
@@ -45,6 +50,7 @@ def time_gensim(text: str) -> float:
 
 
 def time_command(text: str, character_count: int, *options: object) -> Cost:
+    """Time `scm train-embeddings` on `text`, truncated or repeated to `character_count`."""
     with tempfile.TemporaryDirectory() as directory:
         corpus = Path(directory, "corpus.txt")
         corpus.write_text((text * (character_count // len(text) + 1))[:character_count], encoding="utf-8")
@@ -52,6 +58,7 @@ def time_command(text: str, character_count: int, *options: object) -> Cost:
 
 
 def measure_speed(is_full: bool) -> Iterator[tuple[str, ...]]:
+    """Yield a table row for each command."""
     text = "\n".join(map(sotu.raw, sotu.fileids())) + "\n"
     sgd_size, counts_size, run_count = (12_000_000, 73_000_000, 10) if is_full else (2_600_000, 12_000_000, 1)
     time_command(text, 10_000, "--no-report")  # compiles the kernels
@@ -63,12 +70,29 @@ def measure_speed(is_full: bool) -> Iterator[tuple[str, ...]]:
         (f"{80 * run_count} runs by `counts`, two cores", counts_size, (*GRID, "--runs", run_count, "--no-report")),
     ]
     for label, size, options in cases:
-        cost, gensim_seconds = time_command(text, size, *options), gensim_rate * size
+        cost = time_command(text, size, *options)
+        gensim_seconds = gensim_rate * size
         timings = (f"{value:.1f}" for value in (cost.seconds, gensim_seconds, gensim_seconds / cost.seconds))
         yield label, f"{size / 1e6:g}M", *timings, f"{cost.megabytes:.0f}"
 
 
+def measure_intrinsics() -> Iterator[tuple[str, ...]]:
+    """Time one model per position code on 2.6M characters, with each implementation of the row operations."""
+    text = "\n".join(map(sotu.raw, sotu.fileids()))[:2_600_000]
+    with tempfile.TemporaryDirectory() as directory:
+        corpus = Path(directory, "corpus.txt")
+        corpus.write_text(text, encoding="utf-8")
+        for position in get_args(Position):
+            train = partial(train_embeddings, corpus, position=position, runs=1, jobs=1)
+            intrinsic_seconds = time_call(train, 2, time.process_time)  # the first call may compile
+            with plain_rows.replace_intrinsics():
+                plain_seconds = time_call(train, 2, time.process_time)
+            ratio = plain_seconds / intrinsic_seconds
+            yield position, f"{intrinsic_seconds:.1f}", f"{plain_seconds:.1f}", f"{ratio:.1f}"
+
+
 def measure_fidelity(corpus: Path) -> Iterator[tuple[str, ...]]:
+    """Yield a table row for each position code: the agreement of `counts` with `sgd`."""
     for position in get_args(Position):
         results = train_embeddings(corpus, position=position, method=["sgd", "counts"], runs=10)
         rows, columns = np.triu_indices(len(results.characters), 1)
@@ -83,8 +107,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="sgd on 12M characters, and all 800 runs on 73M")
     parser.add_argument("--fidelity", type=Path, metavar="CORPUS", help="compare ten runs of each method")
+    parser.add_argument("--intrinsics", action="store_true", help="compare the intrinsics with plain Numba loops")
     arguments = parser.parse_args()
-    if arguments.fidelity:
+    if arguments.intrinsics:
+        header = ["Position code", "Intrinsics (CPU s)", "Plain loops (CPU s)", "Times faster"]
+        print_markdown(header, measure_intrinsics())
+    elif arguments.fidelity:
         header = ["Position code", "r, counts with sgd", "Same verdicts", "r, halves of sgd"]
         print_markdown(header, measure_fidelity(arguments.fidelity))
     else:

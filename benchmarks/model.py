@@ -20,7 +20,8 @@ from scm.models.spatial.equations import compute_masking_weights, compute_restin
 from scm.models.spatial.match import compute_spatial_matches
 from scm.models.spatial.parameters import Parameters
 
-LEXICON, P = load_lexicon("davis2010"), Parameters()
+LEXICON = load_lexicon("davis2010")
+P = Parameters()
 REST = compute_resting_activities(P.to_constants(), LEXICON.per_million)
 MASKING = compute_masking_weights(P.to_constants(), LEXICON.lengths)
 MATCH = compute_spatial_matches(["planet"] * len(LEXICON), LEXICON.words, P).value
@@ -29,8 +30,10 @@ TRIAL_COUNT = 100_000
 
 
 def update_every_node() -> None:
-    """The baseline: 150 cycles of every word node in NumPy, with the matches given."""
-    activity, letter, excitation = REST.copy(), 0.0, P.alpha_lw * MATCH**P.power
+    """Run the baseline: 150 cycles of every word node in NumPy, with the matches given."""
+    activity = REST.copy()
+    letter = 0.0
+    excitation = P.alpha_lw * MATCH**P.power
     for _ in range(150):
         positive = np.maximum(activity, 0)
         lateral = P.alpha_ww * positive - P.gamma_ww * (MASKING * positive).sum() / MASKING
@@ -42,12 +45,15 @@ def update_every_node() -> None:
 
 
 def build_command(directory, trials, vocabulary="davis2010", model="scm", jobs=1):
+    """Write an experiment on `trials` to `directory`, and return the command that simulates it."""
     trials.to_csv(directory / "list.csv", index=False)
     (directory / "exp.yaml").write_text(f"stimuli: list.csv\nvocabulary: {vocabulary}\nmodel: {model}")
     return [*SCM, "simulate", directory / "exp.yaml", "--out", directory / "out", "--jobs", jobs]
 
 
 def measure_throughput(directory):
+    """Yield table rows for long and short runs of `scm simulate`."""
+
     def time_command(*arguments, repeats=2, **keys):
         return time_process(*build_command(directory, *arguments, **keys), repeats=repeats).seconds
 
@@ -92,6 +98,7 @@ def measure_throughput(directory):
 
 
 def measure_first_run_and_interrupt(directory):
+    """Yield table rows for a run with an empty cache, and for the delay after Ctrl-C."""
     command = list(map(str, build_command(directory, generate_form_priming_trials(100))))
     environment = os.environ | {"SCM_CACHE_DIR": str(directory / "cache")}
     cold, warm = (
@@ -107,6 +114,7 @@ def measure_first_run_and_interrupt(directory):
 
 
 def measure_sampling():
+    """Yield the table row for sampled responses."""
     settings = {"stimuli": {"count": 200, "length": 6}, "model": "scm_rt", "participants": 5000}
     rate = 200 * 5000 / time_call(lambda: scm.simulate(settings, jobs=1), 2)
     ratio = ""

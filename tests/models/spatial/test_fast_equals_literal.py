@@ -10,7 +10,7 @@ from scm.models.rt.parameters import RtParameters
 from scm.models.spatial.presets import PRESETS, resolve_parameters
 from scm.models.spatial.simulator import Frame, Simulator
 
-OVERRIDES = {
+PARAMETER_RANGES = {
     "sigma_0": (0, 4),
     "k_sigma": (0, 1),
     "receiver_cutoff": (0, 0.3),
@@ -40,7 +40,8 @@ SWITCHES = [name for name, value in resolve_parameters().to_dict().items() if is
 
 
 def generate_string(word, rng):
-    index, letter = rng.randrange(len(word)), rng.choice("aeionrst#é")
+    index = rng.randrange(len(word))
+    letter = rng.choice("aeionrst#é")
     edits = [
         word,
         word[:index] + letter + word[index + 1 :],
@@ -67,7 +68,9 @@ def generate_trials(lexicon, count, rng):
 
 
 def generate_parameters(rng):
-    overrides = {name: rng.uniform(*OVERRIDES[name]) for name in rng.sample(list(OVERRIDES), rng.randint(1, 8))}
+    overrides = {
+        name: rng.uniform(*PARAMETER_RANGES[name]) for name in rng.sample(list(PARAMETER_RANGES), rng.randint(1, 8))
+    }
     overrides |= {name: rng.random() < 0.5 for name in rng.sample(SWITCHES, 2)}
     return resolve_parameters(rng.choice(["scm", "scm", "ia"]), (overrides | {"max_cycles": 300}, "random"))
 
@@ -132,7 +135,8 @@ def test_feedback_to_blank_channels_adds_candidates():
 
 
 def test_fast_equals_literal_when_alphabet_exceeds_index_buckets():
-    rng, letters = random.Random(4), [chr(0x4E00 + index) for index in range(200)]
+    rng = random.Random(4)
+    letters = [chr(0x4E00 + index) for index in range(200)]
     lexicon = Lexicon.from_frequencies(
         {"".join(rng.choices(letters[::8] + letters[:9], k=rng.randint(2, 5))): rng.random() for _ in range(600)}
         | {"".join(letters[i : i + 4]): 1 for i in range(196)}

@@ -16,14 +16,14 @@ def compute_match(stimulus, template, cutoff=0, **overrides):
     return value[0], phase[0], receivers[0].tolist()
 
 
-def match_with_fixed_sigma(stimulus, template, ends=True):
-    return compute_match(stimulus, template, sigma_0=2, k_sigma=0, end_letter_marking=ends)
+def compute_fixed_sigma_match(stimulus, template, end_letter_marking=True):
+    return compute_match(stimulus, template, sigma_0=2, k_sigma=0, end_letter_marking=end_letter_marking)
 
 
 @pytest.mark.parametrize(("stimulus", "template", "without_ends", "with_ends"), MATCH_VALUES)
 def test_match_values_equal_table_2(stimulus, template, without_ends, with_ends):
-    assert round(match_with_fixed_sigma(stimulus, template, ends=False)[0], 2) == without_ends
-    assert round(match_with_fixed_sigma(stimulus, template)[0], 2) == with_ends
+    assert round(compute_fixed_sigma_match(stimulus, template, end_letter_marking=False)[0], 2) == without_ends
+    assert round(compute_fixed_sigma_match(stimulus, template)[0], 2) == with_ends
 
 
 @pytest.mark.parametrize(
@@ -38,11 +38,11 @@ def test_match_values_equal_table_2(stimulus, template, without_ends, with_ends)
     ],
 )
 def test_match_values_equal_paper_examples(stimulus, template, value):
-    assert match_with_fixed_sigma(stimulus, template)[0] == pytest.approx(value, abs=0.0051)
+    assert compute_fixed_sigma_match(stimulus, template)[0] == pytest.approx(value, abs=0.0051)
 
 
 def test_repeated_stimulus_letter_is_assigned_at_resonating_phase():
-    assert match_with_fixed_sigma("pitstop", "stop", ends=False) == (1, 3, [3, 4, 5, 6])
+    assert compute_fixed_sigma_match("pitstop", "stop", end_letter_marking=False) == (1, 3, [3, 4, 5, 6])
 
 
 def test_repeated_letters_are_assigned_to_distinct_banks():
@@ -50,7 +50,7 @@ def test_repeated_letters_are_assigned_to_distinct_banks():
 
 
 def test_single_letter_is_assigned_to_one_bank():
-    value, phase, receivers = match_with_fixed_sigma("stop", "stoop", ends=False)
+    value, phase, receivers = compute_fixed_sigma_match("stop", "stoop", end_letter_marking=False)
     assert (round(value, 2), phase, receivers) == (0.72, 0, [0, 1, 2, NO_RECEIVER, 3])
 
 
@@ -90,7 +90,7 @@ def test_receiver_assignment_is_injective_and_preserves_letters(stimulus, templa
 
 @given(strings, strings)
 def test_match_value_equals_sum_of_receiver_signals(stimulus, template):
-    value, phase, receivers = match_with_fixed_sigma(stimulus, template, ends=False)
+    value, phase, receivers = compute_fixed_sigma_match(stimulus, template, end_letter_marking=False)
     distances = np.array(
         [position - bank - phase for bank, position in enumerate(receivers) if position != NO_RECEIVER]
     )
@@ -100,6 +100,6 @@ def test_match_value_equals_sum_of_receiver_signals(stimulus, template):
 @given(strings, strings, st.integers(0, 9))
 def test_match_without_end_letters_is_shift_invariant(stimulus, template, shift):
     assert (
-        match_with_fixed_sigma("#" * shift + stimulus, template, False)[0]
-        == match_with_fixed_sigma(stimulus, template, False)[0]
+        compute_fixed_sigma_match("#" * shift + stimulus, template, False)[0]
+        == compute_fixed_sigma_match(stimulus, template, False)[0]
     )
