@@ -125,7 +125,7 @@ def _cache_target_inputs(
         surplus = cached[EXCITATION] - cached[INHIBITION] - network.thresholds[word]
         if word != pinned_word and 0 < surplus < np.inf:
             best_match = max(best_match, match)
-            summed_input = summed_input + surplus
+            summed_input += surplus
             is_anagram = network.lengths[word] == len(letters) == state.receiver_count[node]
             if is_anagram and count_shared_ends(get_template(network, word), letters) == END_BANK_COUNT:
                 transposed_match = max(transposed_match, match)

@@ -95,7 +95,8 @@ def create_scan(max_lookalike_count: int) -> Scan:
 def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Scan, min_scores: np.ndarray) -> int:
     """Fill `scan.slots` with the words that reach the `min_scores` entry for their shared ends; return their count.
 
-    The loops over a page have no branches, so that they compile to vector instructions.
+    The loops over a page have no branches, so that they compile to vector instructions. They take no array
+    views, whose reference counts Numba would update for every page.
     """
     scores = scan.scores
     ends = scan.ends
@@ -106,27 +107,26 @@ def scan_page(index: LetterIndex, page: int, length: int, query: Query, scan: Sc
     buckets = query.buckets
     while buckets:
         bucket = count_trailing_zeros(buckets)
-        buckets = buckets & (buckets - 1)
-        word_scores = index.letter_scores[bucket, page]
+        buckets &= buckets - 1
         max_score = np.uint8(min(scan.max_scores[bucket], 255))
         for slot in range(PAGE_SIZE):
-            scores[slot] += min(word_scores[slot], max_score)
+            scores[slot] += min(index.letter_scores[bucket, page, slot], max_score)
     for row in range(query.lookalike_count):
         position = scan.lookalikes[row, LOOKALIKE_POSITION]
         if position < length:
             bucket_byte = np.uint8(scan.lookalikes[row, LOOKALIKE_BUCKET])
             score = np.uint8(scan.lookalikes[row, LOOKALIKE_SCORE])
-            word_buckets = index.buckets[position, page]
             limit = np.uint8(255 - score)
             for slot in range(PAGE_SIZE):  # a saturating add
-                scores[slot] = min(scores[slot], limit) + (score if word_buckets[slot] == bucket_byte else np.uint8(0))
+                is_lookalike = index.buckets[position, page, slot] == bucket_byte
+                scores[slot] = min(scores[slot], limit) + (score if is_lookalike else np.uint8(0))
 
     min_no_end = min_scores[0]
     min_first = min_scores[FIRST_END]
     min_last = min_scores[LAST_END]
     min_both_ends = min_scores[FIRST_END | LAST_END]
-    _flag_ends(index.buckets[0, page], query.first_buckets, ends, np.uint8(FIRST_END))
-    _flag_ends(index.buckets[LAST_POSITION, page], query.last_buckets, ends, np.uint8(LAST_END))
+    _flag_ends(index.buckets, 0, page, query.first_buckets, ends, np.uint8(FIRST_END))
+    _flag_ends(index.buckets, LAST_POSITION, page, query.last_buckets, ends, np.uint8(LAST_END))
     for slot in range(PAGE_SIZE):
         has_first = np.uint8(ends[slot] & FIRST_END) != 0
         has_last = np.uint8(ends[slot] & LAST_END) != 0
@@ -154,10 +154,12 @@ def _collect_passing_slots(scan: Scan, word_count: int) -> int:
 
 
 @jit_inline
-def _flag_ends(word_buckets: np.ndarray, buckets: int, ends: np.ndarray, flag: np.uint8) -> None:
-    """Set `flag` in `ends` for each word whose end letter is in one of `buckets`."""
+def _flag_ends(
+    word_buckets: np.ndarray, position: int, page: int, buckets: int, ends: np.ndarray, flag: np.uint8
+) -> None:
+    """Set `flag` in `ends` for each word of `page` whose letter at `position` is in one of `buckets`."""
     while buckets:
         bucket = np.uint8(count_trailing_zeros(buckets))
-        buckets = buckets & (buckets - 1)
+        buckets &= buckets - 1
         for slot in range(PAGE_SIZE):
-            ends[slot] |= flag if word_buckets[slot] == bucket else np.uint8(0)
+            ends[slot] |= flag if word_buckets[position, page, slot] == bucket else np.uint8(0)

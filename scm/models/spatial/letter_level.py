@@ -88,5 +88,5 @@ def summarize_letters(stimulus: Stimulus, state: State) -> LetterSummary:
         activity = state.letters[node]
         if activity > 0:
             max_activity = max(max_activity, activity)
-            total = total + activity
+            total += activity
     return LetterSummary(max_activity, total)

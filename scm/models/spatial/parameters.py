@@ -85,7 +85,8 @@ class Parameters(Spec):
 
     def to_constants(self) -> "Constants":
         """Convert to a named tuple, which compiled code can read."""
-        return Constants(**{name: getattr(self, name, default) for name, default in _DEFAULT_CONSTANTS.items()})
+        values = {name: getattr(self, name, default) for name, default in _DEFAULT_CONSTANTS.items()}
+        return Constants(**values)  # type: ignore[arg-type]
 
 
 # The additional parameters of `scm_rt`, at the values that leave the published model unchanged.

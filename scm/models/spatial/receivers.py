@@ -70,10 +70,10 @@ def connect_words(
         # Not in the paper: an unmatched bank takes an unassigned look-alike in the same slot, at that pair's weight.
         while lookalike_banks and stimulus.closeness[abs(phase)] > 0:
             bank = count_trailing_zeros(lookalike_banks)
-            lookalike_banks = lookalike_banks & (lookalike_banks - 1)
+            lookalike_banks &= lookalike_banks - 1
             weight = get_lookalike_weight(stimulus, bank, template[bank])
-            signal = signal + weight * stimulus.closeness[abs(phase)]
-            count = count + weight
+            signal += weight * stimulus.closeness[abs(phase)]
+            count += weight
             if stores_sources:
                 source = get_letter_node(stimulus, bank, stimulus.letters[bank])
                 state.sources[node, END_BANK_COUNT + bank, RECEIVER_SOURCE] = source
