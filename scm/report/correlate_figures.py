@@ -1,7 +1,10 @@
 """The figures of `scm correlate`."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -19,6 +22,31 @@ _MEASURES = {"rho": "ρ with the group mean", "participant_rho": "Mean ρ with s
 _POSITIONS = ("basic", "directional", "positional", "proximity")
 _CEILING_COLOUR = "#dddddd"
 _MAX_VECTOR_POINTS = 5_000  # more would make a PDF slow to open
+_SERIES_SPREAD = 0.8  # the width over which the series at one radius are offset; radii are 1 apart
+
+
+class _Series(NamedTuple):
+    """The models of a grid that share a marker."""
+
+    position: str
+    word_boundaries: bool
+
+    @property
+    def label(self) -> str:
+        return f"{self.position}, {'with' if self.word_boundaries else 'no'} boundaries"
+
+    @property
+    def style(self) -> dict[str, Any]:
+        """Keyword arguments of `Line2D`. The marker is filled for models with word boundaries."""
+        index = _POSITIONS.index(self.position)
+        return {
+            "linestyle": "none",
+            "marker": MARKERS[index],
+            "markersize": 3.5,
+            "markeredgewidth": 0.6,
+            "color": COLOURS[index],
+            "markerfacecolor": COLOURS[index] if self.word_boundaries else "none",
+        }
 
 
 def plot_results(results: CharacterResults | WordResults) -> Plot:
@@ -32,7 +60,9 @@ def plot_results(results: CharacterResults | WordResults) -> Plot:
 def plot_correlations(results: CharacterResults) -> Figure:
     """Plot the paper's Figure 2, with the noise ceiling in the `participant_rho` panel."""
     measures = [name for name in _MEASURES if results.correlations[name].notna().any()]
-    return (_plot_by_design if is_grid(results) else _plot_by_name)(results, measures)
+    if is_grid(results):
+        return _plot_by_design(results, measures)
+    return _plot_by_name(results, measures)
 
 
 def is_grid(results: CharacterResults) -> bool:
@@ -43,16 +73,19 @@ def is_grid(results: CharacterResults) -> bool:
 
 
 def _plot_by_design(results: CharacterResults, measures: list[str]) -> Figure:
-    classes, radii = results.runs.groupby("model_class", sort=False), np.unique(results.runs["radius"])
+    """Plot each run's rho against its radius, with a column of panels per class and a row per measure."""
+    classes = results.runs.groupby("model_class", sort=False)
+    radii = np.unique(results.runs["radius"])
+    all_series = sorted(set(map(_Series, results.runs["position"], results.runs["word_boundaries"])))
     figure = Figure(figsize=(2 + 2.75 * len(classes), 0.9 + 2.4 * len(measures)))
     panels = figure.subplots(len(measures), len(classes), sharex=True, sharey="row", squeeze=False)
-    series = sorted(set(zip(results.runs["position"], results.runs["word_boundaries"], strict=True)))
     for column, (name, runs) in zip(panels.T, classes, strict=True):
-        for (position, word_boundaries), subset in runs.groupby(["position", "word_boundaries"]):
-            offset = 0.8 * ((series.index((position, word_boundaries)) + 0.5) / len(series) - 0.5)
+        for key, series_runs in runs.groupby(["position", "word_boundaries"]):
+            series = _Series(*key)
+            offset = _SERIES_SPREAD * ((all_series.index(series) + 0.5) / len(all_series) - 0.5)
+            x = np.searchsorted(radii, series_runs["radius"]) + offset
             for axes, measure in zip(column, measures, strict=True):
-                x = np.searchsorted(radii, subset["radius"]) + offset
-                axes.plot(x, subset[measure], **_get_design_style(position, word_boundaries))
+                axes.plot(x, series_runs[measure], **series.style)
         column[0].set_title(CLASS_LABELS[name])
         column[-1].set_xticks(range(len(radii)), radii)
         column[-1].set_xlabel("Window radius (characters)")
@@ -61,15 +94,7 @@ def _plot_by_design(results: CharacterResults, measures: list[str]) -> Figure:
     for row, measure in zip(panels, measures, strict=True):
         row[0].set_ylabel(_MEASURES[measure])
 
-    handles: list = [
-        Line2D(
-            [],
-            [],
-            label=f"{position}, {'with' if word_boundaries else 'no'} boundaries",
-            **_get_design_style(position, word_boundaries),
-        )
-        for position, word_boundaries in series
-    ]
+    handles: list[Artist] = [Line2D([], [], label=series.label, **series.style) for series in all_series]
     if "participant_rho" in measures:
         handles.append(Patch(color=_CEILING_COLOUR, label="noise ceiling"))
         for axes in panels[-1]:
@@ -78,18 +103,13 @@ def _plot_by_design(results: CharacterResults, measures: list[str]) -> Figure:
     return figure
 
 
-def _get_design_style(position: str, word_boundaries: bool) -> dict:
-    index = _POSITIONS.index(position)
-    style = {"linestyle": "none", "marker": MARKERS[index], "markersize": 3.5, "markeredgewidth": 0.6}
-    return style | {"color": COLOURS[index], "markerfacecolor": COLOURS[index] if word_boundaries else "none"}
-
-
 def _plot_by_name(results: CharacterResults, measures: list[str]) -> Figure:
+    """Plot the best models' rho on a row each, with a panel per measure."""
     models = results.correlations.nlargest(MAX_NAMED_MODELS, "rho").reset_index(drop=True)
     runs = results.runs[results.runs["model"].isin(models["model"])]
     figure = Figure(figsize=(7.5, 1.3 + 0.26 * len(models)))
     panels = figure.subplots(1, len(measures), sharex=True, sharey=True, squeeze=False)[0]
-    handles: dict = {}
+    handles: dict[str, Artist] = {}
     for axes, measure in zip(panels, measures, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6, zorder=0)
         prefix = measure.removesuffix("rho")
@@ -100,7 +120,7 @@ def _plot_by_name(results: CharacterResults, measures: list[str]) -> Figure:
         if len(runs) > len(models):
             rows = pd.Index(models["model"]).get_indexer(runs["model"])
             handles["median"] = point
-            (handles["run"],) = axes.plot(runs[measure], rows, "|", color=COLOURS[1], markersize=9, zorder=1)
+            handles["run"] = axes.plot(runs[measure], rows, "|", color=COLOURS[1], markersize=9, zorder=1)[0]
         if measure == "participant_rho":
             handles["noise ceiling"] = axes.axvspan(*_get_ceiling(results), color=_CEILING_COLOUR, zorder=0)
         axes.set_xlabel(_MEASURES[measure])
@@ -125,9 +145,10 @@ def plot_pair_scatter(results: CharacterResults) -> Figure:
     panels = figure.subplots(1, len(results.winners), sharey=True, squeeze=False)[0]
     digit_counts = pairs[["char1", "char2"]].map(str.isdigit).sum(axis=1)
     for axes, (term, model) in zip(panels, results.winners.items(), strict=True):
-        for count, kind in enumerate(("no digit", "one digit", "two digits")):
-            if len(subset := pairs[digit_counts == count]):
-                axes.plot(subset[term], subset["rt"], label=kind, **_get_point_style(count, len(pairs)))
+        for digit_count, label in enumerate(("no digit", "one digit", "two digits")):
+            subset = pairs[digit_counts == digit_count]
+            if len(subset):
+                axes.plot(subset[term], subset["rt"], label=label, **_get_point_style(digit_count, len(pairs)))
         _plot_trend(axes, pairs[term], pairs["rt"])
         axes.set_title(_truncate_middle(model), fontsize=9)
         axes.set_xlabel("Similarity in the model")
@@ -142,7 +163,8 @@ def plot_pair_scatter(results: CharacterResults) -> Figure:
 def plot_word_scatter(results: WordResults) -> Figure:
     """Plot predicted against observed values, with one column per level and one row per lexicality."""
     correlations = results.correlations
-    levels, lexicalities = list(correlations["level"].unique()), sorted(set(correlations["lexicality"]), reverse=True)
+    levels = list(correlations["level"].unique())
+    lexicalities = sorted(set(correlations["lexicality"]), reverse=True)
     figure = Figure(figsize=(1 + 2.7 * len(levels), 3 * len(lexicalities)))
     grid = figure.add_gridspec(len(lexicalities), len(levels))
     for row in correlations.itertuples():
@@ -168,20 +190,34 @@ def _annotate_omissions(figure: Figure, reasons: pd.Series, noun: str) -> None:
         figure.suptitle(f"{noun.capitalize()} not plotted: {counts}", fontsize=8, wrap=True)
 
 
-def _get_point_style(series: int, point_count: int) -> dict:
+def _get_point_style(series: int, point_count: int) -> dict[str, Any]:
     """Return the marker style of `series`, scaled for a plot of `point_count` points."""
-    size, opacity = (2.5, 0.45) if point_count > 1000 else (3.5, 0.65) if point_count > 40 else (5, 1)
-    style = {"linestyle": "none", "marker": MARKERS[series], "markersize": size, "markeredgewidth": 0}
-    return style | {"color": COLOURS[series], "alpha": opacity, "rasterized": point_count > _MAX_VECTOR_POINTS}
+    if point_count > 1000:
+        density_style = {"markersize": 2.5, "alpha": 0.45}
+    elif point_count > 40:
+        density_style = {"markersize": 3.5, "alpha": 0.65}
+    else:
+        density_style = {"markersize": 5, "alpha": 1}
+    return {
+        "linestyle": "none",
+        "marker": MARKERS[series],
+        "markeredgewidth": 0,
+        "color": COLOURS[series],
+        "rasterized": point_count > _MAX_VECTOR_POINTS,
+        **density_style,
+    }
 
 
 def _plot_trend(axes: Axes, x: pd.Series, y: pd.Series) -> None:
-    axes.plot(*np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color="black", linewidth=1)
+    """Draw the least-squares line over the range of `x`."""
+    line = np.polynomial.Polynomial.fit(x, y, deg=1)
+    axes.plot(*line.linspace(2), color="black", linewidth=1)
 
 
 def _format_time_label(results: CharacterResults | WordResults, measure: str = "Mean time") -> str:
-    unit = "share of participant's mean" if results.normalized else "ms" if results.participants else "as given"
-    return f"{measure} ({unit})"
+    if results.normalized:
+        return f"{measure} (share of participant's mean)"
+    return f"{measure} ({'ms' if results.participants else 'as given'})"
 
 
 def _truncate_middle(name: str, max_length: int = 48) -> str:

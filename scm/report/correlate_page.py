@@ -21,12 +21,14 @@ _TREND_CAPTION = "The line is the least-squares fit."
 
 
 def render_page(results: CharacterResults | WordResults) -> dict[str, Content]:
+    """Return report.html and the files of its figures, by file name."""
     page = Page(f"{'Simulation' if isinstance(results, WordResults) else 'Similarity'} against reaction times")
     if results.inputs:
         page.add_paragraph(f"Files read: {format_list(path.name for path in results.inputs)}.")
-    plots = (
-        _add_word_results(page, results) if isinstance(results, WordResults) else _add_character_results(page, results)
-    )
+    if isinstance(results, WordResults):
+        plots = _add_word_results(page, results)
+    else:
+        plots = _add_character_results(page, results)
     _add_data_section(page, results)
     files: dict[str, Content] = {"report.html": page.to_html()}
     for name, plot in plots.items():
@@ -35,32 +37,33 @@ def render_page(results: CharacterResults | WordResults) -> dict[str, Content]:
 
 
 def _add_character_results(page: Page, results: CharacterResults) -> dict[str, Plot]:
+    """Add the sections of a character analysis to `page`, and return their plots by file stem."""
     plots = {"correlations": figures.plot_correlations(results), "scatter": figures.plot_pair_scatter(results)}
-    text, models = describe_results(results), results.correlations
+    paragraphs_by_section = describe_results(results)
+    models = results.correlations
     page.add_paragraph(
         "The analysis of Schubert, Cohen and Fischer-Baum (2020). A positive correlation means that people "
         "took longer over the pairs that the model finds more similar. Pairs share characters, so every test "
         "permutes the characters' labels. The parametric p is the paper's, and is given for comparison with it."
     )
-    _add_section(page, CORRELATIONS, text)
+    _add_section(page, CORRELATIONS, paragraphs_by_section)
     page.add_figure(plots["correlations"], _format_correlations_caption(results))
     page.add_figure(plots["scatter"], f"Each point is a pair, at its median over the runs. {_TREND_CAPTION}")
-    if text[RELIABILITY]:
-        _add_section(page, RELIABILITY, text)
+    if paragraphs_by_section[RELIABILITY]:
+        _add_section(page, RELIABILITY, paragraphs_by_section)
         wins = results.reliability.sort_values(["model_class", "wins"], ascending=False, kind="stable")
         wins = wins[wins["wins"] > 0]
         page.add_table(wins[["model", "wins", "share"]], FORMATS, models["winner"][wins.index])
-    if text[REGRESSION]:
-        _add_section(page, REGRESSION, text)
+    if paragraphs_by_section[REGRESSION]:
+        _add_section(page, REGRESSION, paragraphs_by_section)
         page.add_table(results.predictors)
         for table in (results.regression, results.regression_fits, results.regression_comparisons):
             if not table.empty:
                 page.add_table(format_test_columns(table), FORMATS)
     page.add_heading("Every model")
     order = models.sort_values(["model_class", "rho"], ascending=False, kind="stable").index
-    page.add_table(
-        build_summary_table(results).loc[order], FORMATS, models["winner"][order] if len(models) > 1 else None
-    )
+    is_highlighted = models["winner"][order] if len(models) > 1 else None
+    page.add_table(build_summary_table(results).loc[order], FORMATS, is_highlighted)
     return plots
 
 
@@ -77,6 +80,7 @@ def _format_correlations_caption(results: CharacterResults) -> str:
 
 
 def _add_word_results(page: Page, results: WordResults) -> dict[str, Plot]:
+    """Add the sections of a word analysis to `page`, and return their plots by file stem."""
     scatter = figures.plot_word_scatter(results)
     _add_section(page, CORRELATIONS, describe_results(results))
     page.add_table(build_summary_table(results), FORMATS)
@@ -94,17 +98,16 @@ def _add_data_section(page: Page, results: Results) -> None:
         page.add_paragraph(f"Participants: {results.participants:,}.")
     page.add_table(results.reading)
     page.add_table(results.cleaning)
-    if count := len(results.missing):
-        continuation = (
-            f" The first {_MAX_MISSING_ROWS} follow; missing.csv has them all." if count > _MAX_MISSING_ROWS else ""
-        )
-        page.add_notice(
-            f"Lacking on one side: {count:,}. The model's errors are imputed, and the rest left out.{continuation}"
-        )
+    missing_count = len(results.missing)
+    if missing_count:
+        notice = f"Lacking on one side: {missing_count:,}. The model's errors are imputed, and the rest left out."
+        if missing_count > _MAX_MISSING_ROWS:
+            notice += f" The first {_MAX_MISSING_ROWS} follow; missing.csv has them all."
+        page.add_notice(notice)
         page.add_table(results.missing.head(_MAX_MISSING_ROWS), FORMATS)
 
 
-def _add_section(page: Page, title: str, text: dict[str, list[str]]) -> None:
+def _add_section(page: Page, title: str, paragraphs_by_section: dict[str, list[str]]) -> None:
     page.add_heading(title)
-    for paragraph in text[title]:
+    for paragraph in paragraphs_by_section[title]:
         page.add_paragraph(paragraph)

@@ -1,7 +1,6 @@
 """The results of `scm correlate` as sentences for a Results section."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
@@ -9,7 +8,10 @@ from scm.analysis.correlate.characters.regression import BASE
 from scm.analysis.correlate.results import CharacterResults, Results
 from scm.errors import format_list
 
-CORRELATIONS, RELIABILITY, REGRESSION = "Correlations", "Reliability", "Multiple regression"
+# Section titles.
+CORRELATIONS = "Correlations"
+RELIABILITY = "Reliability"
+REGRESSION = "Multiple regression"
 CLASS_LABELS = {"randind": "Vector accumulation", "neural": "Neural embedding"}
 
 _ALPHA = 0.05
@@ -45,10 +47,11 @@ def format_test_columns(table: pd.DataFrame) -> pd.DataFrame:
 def describe_results(results: Results) -> dict[str, list[str]]:
     """Return lists of paragraphs, keyed by section title."""
     if not isinstance(results, CharacterResults):
-        return {CORRELATIONS: [_describe_level(row) for row in results.correlations.itertuples()]}
+        return {CORRELATIONS: [_describe_level(row) for _, row in results.correlations.iterrows()]}
     winners = results.correlations[results.correlations["winner"]]
+    winner_paragraphs = [_describe_winner(row, results) for _, row in winners.iterrows()]
     return {
-        CORRELATIONS: [*_describe_negation(results), *(_describe_winner(row, results) for row in winners.itertuples())],
+        CORRELATIONS: [*_describe_negation(results), *winner_paragraphs],
         RELIABILITY: list(_describe_reliability(results)),
         REGRESSION: list(_describe_regressions(results)),
     }
@@ -60,7 +63,8 @@ def _describe_negation(results: CharacterResults) -> Iterator[str]:
         yield f"Distances were negated to give similarities: {format_list(models)}."
 
 
-def _describe_winner(row: Any, results: CharacterResults) -> str:
+def _describe_winner(row: pd.Series, results: CharacterResults) -> str:
+    """Describe the correlation, test and noise ceiling of the model in `row`."""
     class_size = (results.correlations["model_class"] == row.model_class).sum()
     kind = f"{CLASS_LABELS[row.model_class].lower()} models" if row.model_class in CLASS_LABELS else "models"
     subject = f"Of the {class_size} {kind}, the best is {row.model}. It" if class_size > 1 else row.model
@@ -73,7 +77,8 @@ def _describe_winner(row: Any, results: CharacterResults) -> str:
     return f"{text}. {_describe_test(row, class_size)}{_describe_ceiling(row)}"
 
 
-def _describe_test(row: Any, class_size: int = 1) -> str:
+def _describe_test(row: pd.Series, class_size: int = 1) -> str:
+    """Describe the permutation test in `row`, whose model was selected from `class_size` models."""
     if pd.isna(row.p_permutation):
         return "Significance was not tested, because --permutations is 0."
     text = f"Permuting the characters' labels gives {_format_p(row.p_permutation)}"
@@ -84,14 +89,19 @@ def _describe_test(row: Any, class_size: int = 1) -> str:
     return f"{text}, which is {'' if row.significant else 'not '}significant."
 
 
-def _describe_ceiling(row: Any) -> str:
+def _describe_ceiling(row: pd.Series) -> str:
+    """Compare the correlation with single participants in `row` with the noise ceiling, if both exist."""
     if pd.isna(row.participant_rho) or pd.isna(row.ceiling_low):
         return ""
-    rho, low, high = row.participant_rho, row.ceiling_low, row.ceiling_high
-    relation = "below" if rho < low else "above" if rho > high else "within"
+    if row.participant_rho < row.ceiling_low:
+        relation = "below"
+    elif row.participant_rho > row.ceiling_high:
+        relation = "above"
+    else:
+        relation = "within"
     return (
-        f" Its mean correlation with single participants, ρ = {_format_decimal(rho)}, is {relation} the noise "
-        f"ceiling of {_format_decimal(low)} to {_format_decimal(high)}."
+        f" Its mean correlation with single participants, ρ = {_format_decimal(row.participant_rho)}, is {relation} "
+        f"the noise ceiling of {_format_decimal(row.ceiling_low)} to {_format_decimal(row.ceiling_high)}."
     )
 
 
@@ -108,7 +118,7 @@ def _describe_reliability(results: CharacterResults) -> Iterator[str]:
 def _describe_regressions(results: CharacterResults) -> Iterator[str]:
     models = results.correlations
     class_sizes = models.groupby("model_class")["model"].transform("size").set_axis(models["model"])
-    for fit in results.regression_fits.itertuples():
+    for _, fit in results.regression_fits.iterrows():
         adjusted_r2 = f"adjusted R² = {_format_decimal(fit.adjusted_r2)}"
         added_term = fit.regression.removeprefix(f"{BASE} + ")
         if added_term == BASE:
@@ -121,7 +131,8 @@ def _describe_regressions(results: CharacterResults) -> Iterator[str]:
             )
 
 
-def _describe_level(row: Any) -> str:
+def _describe_level(row: pd.Series) -> str:
+    """Describe the correlation in `row`, for one level and lexicality of a word analysis."""
     points = {"item": "items", "condition": "condition means", "priming": "priming effects"}[row.level]
     text = (
         f"Over {row.n_pairs:,} {points} ({row.lexicality}s), the model correlates with people at "
@@ -138,7 +149,7 @@ def _describe_level(row: Any) -> str:
     return text + _describe_ceiling(row)
 
 
-def _interpret_correlation(row: Any) -> str:
+def _interpret_correlation(row: pd.Series) -> str:
     """Claim explained variance only for a correlation that is positive, significant and based on enough points."""
     if row.n_pairs < _MIN_POINTS_FOR_VARIANCE:
         direction = "The correlation is negative, against the model's prediction. " if row.r < 0 else ""
@@ -160,4 +171,8 @@ def _format_decimal(value: float) -> str:
 
 
 def _format_p(value: float) -> str:
-    return "p < .001" if value < 0.001 else "p > .999" if value > 0.999 else f"p = {_format_decimal(value)}"
+    if value < 0.001:
+        return "p < .001"
+    if value > 0.999:
+        return "p > .999"
+    return f"p = {_format_decimal(value)}"

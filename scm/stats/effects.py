@@ -20,7 +20,8 @@ from scipy.special import stdtrit
 
 _MIN_SHARED_FRACTION = 0.5  # of the smaller condition's levels, for a factor to be crossed with the condition
 _MIN_PRECISION_GAIN = 1.1  # the ratio of variances above which further conditions are used
-_CONDITION, _CONTROL = range(2)  # the roles of trials; each further condition has a higher one
+_CONDITION = 0  # the role of a trial in the contrast
+_CONTROL = 1  # each further condition has a higher role
 _MIN_DF = 0.5  # fewer degrees of freedom are rounding error
 _TOLERANCE = 1e-9
 
@@ -78,11 +79,9 @@ def estimate_effect(
     """
     trial_weights = np.zeros(len(values))
     is_usable = ~np.isnan(values)
-    roles = np.select(
-        [conditions == condition, conditions == control],
-        [_CONDITION, _CONTROL],
-        _CONTROL + 1 + _encode_labels(conditions),
-    )[is_usable]
+    further_roles = _CONTROL + 1 + _encode_labels(conditions)
+    roles = np.select([conditions == condition, conditions == control], [_CONDITION, _CONTROL], further_roles)
+    roles = roles[is_usable]
     if not (_CONDITION in roles and _CONTROL in roles):
         return Effect(np.nan, np.nan, np.nan, np.nan, np.nan, "", trial_weights)
 
@@ -108,6 +107,7 @@ def _cross_tabulate(row_codes: np.ndarray, column_codes: np.ndarray, entries: np
 
 
 def _encode_labels(labels: np.ndarray) -> np.ndarray:
+    """Return an integer code from 0 for each of `labels`."""
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -118,7 +118,7 @@ class _Projection:
     """
 
     def __init__(self, factors: list[np.ndarray], covariates: list[np.ndarray], scales: np.ndarray) -> None:
-        constants = [np.zeros(len(scales), int)] * (2 - len(factors))
+        constants = [np.zeros(len(scales), int)] * (2 - len(factors))  # a missing factor has a single level
         self._smaller, self._larger = sorted(constants + factors, key=np.max)
         self._scales = scales
         self._unit_scales = scales / np.sqrt(np.bincount(self._larger, scales**2))[self._larger]
@@ -133,6 +133,7 @@ class _Projection:
         self.rank = rank + self._overlap.shape[1] + len(self._covariate_basis)
 
     def compute_residuals(self, values: np.ndarray) -> np.ndarray:
+        """Return `values` without the fixed effects and the covariates."""
         centred = self._subtract_means(values)
         coefficients = self._inverse @ np.bincount(self._smaller, self._scales * centred)
         residuals = centred - self._subtract_means(self._scales * coefficients[self._smaller])
@@ -173,10 +174,10 @@ class _ContrastFit:
             if not factor.is_crossed:
                 self.scales /= np.sqrt(np.bincount(factor.codes))[factor.codes]
         covariates = [self.scales * (roles[mask] == role) for role in range(_CONTROL + 1, roles[mask].max() + 1)]
-        self.projection = _Projection(
-            [factor.codes for factor in factors if factor.is_crossed], covariates, self.scales
-        )
+        crossed_codes = [factor.codes for factor in factors if factor.is_crossed]
+        self.projection = _Projection(crossed_codes, covariates, self.scales)
 
+        # By the Frisch-Waugh-Lovell theorem, estimate = x'y / x'x, where x is the residualised control indicator.
         regressor = self.projection.compute_residuals(self.scales * self.is_control)
         information = regressor @ regressor
         is_estimable = information > _TOLERANCE * (self.scales @ self.scales)
@@ -189,7 +190,7 @@ class _ContrastFit:
 
 
 def _fit_contrast(values: np.ndarray, roles: np.ndarray, participants: np.ndarray, items: np.ndarray) -> _ContrastFit:
-    """Select the fit by the design alone, so that the choice cannot bias the estimate."""
+    """Fit the contrast. The model is selected by the design alone, so that the choice cannot bias the estimate."""
     mask = roles <= _CONTROL
     participant_factor = _build_factor("participants", _encode_labels(participants[mask]), roles[mask])
     item_factor = _build_factor("items", _encode_labels(items[mask]), roles[mask])
@@ -209,17 +210,22 @@ def _fit_contrast(values: np.ndarray, roles: np.ndarray, participants: np.ndarra
     return _ContrastFit(values, roles, mask, [participant_factor, item_factor])
 
 
-def _build_factor(name: str, codes: np.ndarray, is_control: np.ndarray) -> _Factor:
-    """A few shared levels do not make a factor crossed, since the estimate would then rest on those alone."""
-    condition_levels, control_levels = (np.unique(codes[is_control == side]) for side in (0, 1))
+def _build_factor(name: str, codes: np.ndarray, roles: np.ndarray) -> _Factor:
+    """Classify a factor as crossed with the condition, or as nested in it.
+
+    A few shared levels do not make a factor crossed, since the estimate would then rest on those alone.
+    """
+    condition_levels = np.unique(codes[roles == _CONDITION])
+    control_levels = np.unique(codes[roles == _CONTROL])
     shared_count = len(np.intersect1d(condition_levels, control_levels))
     if shared_count >= _MIN_SHARED_FRACTION * min(len(condition_levels), len(control_levels)):
         return _Factor(name, codes, is_crossed=True)
-    return _build_nested_factor(name, codes, is_control)
+    return _build_nested_factor(name, codes, roles)
 
 
-def _build_nested_factor(name: str, codes: np.ndarray, is_control: np.ndarray) -> _Factor:
-    return _Factor(name, _encode_labels(2 * codes + is_control), is_crossed=False)
+def _build_nested_factor(name: str, codes: np.ndarray, roles: np.ndarray) -> _Factor:
+    """Return a factor in which a level that occurs in both conditions counts as two levels."""
+    return _Factor(name, _encode_labels(2 * codes + roles), is_crossed=False)
 
 
 def _estimate_variance(fit: _ContrastFit) -> tuple[_Variance, str]:
@@ -254,9 +260,8 @@ def _estimate_factor_variance(fit: _ContrastFit, factor: _Factor) -> _FactorVari
     norms = np.sqrt(np.where(is_informative, contrast_squares, np.inf))
     unit_contrasts = fit.contrast / norms[factor.codes]
     squares = np.bincount(factor.codes, unit_contrasts * fit.residuals) ** 2
-    leverages = (
-        fit.projection.compute_explained_squares(factor.codes, unit_contrasts) + contrast_squares / total_squares
-    )
+    explained_squares = fit.projection.compute_explained_squares(factor.codes, unit_contrasts)
+    leverages = explained_squares + contrast_squares / total_squares
     level_dfs = is_informative * (1 - leverages)
     sizes = np.bincount(factor.codes, fit.scales**2)
     strata = np.zeros(len(sizes)) if factor.is_crossed else np.bincount(factor.codes, fit.is_control) > 0
@@ -274,7 +279,7 @@ def _estimate_factor_variance(fit: _ContrastFit, factor: _Factor) -> _FactorVari
 
 
 def _sum_variances(terms: list[_Variance]) -> _Variance:
-    """Add independent terms, with Satterthwaite's degrees of freedom."""
+    """Add independent terms, with Satterthwaite's df = (Σ value)² / Σ (value² / df)."""
     total = sum(term.value for term in terms)
     denominator = sum(term.value**2 / term.df for term in terms)
     return _Variance(total, total**2 / denominator if denominator else terms[0].df)

@@ -5,6 +5,7 @@ outcome is regressed on them and the covariates. The statistic, the gain in R²,
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,23 @@ from scm.stats.permutation import compute_permutation_p
 from scm.stats.regression import standardize_columns
 from scm.stats.sampling import BlockSampler, PairIndex
 
-Hypothesis = tuple[Sequence[int], Sequence[int]]  # predictor indices: the covariates, and those that are tested
-
 _CHUNK_VALUES = 200_000  # permuted values held at once: few enough to fit in the CPU cache
 _RIDGE = 1e-12  # a permuted predictor can coincide with a covariate
+
+
+class Hypothesis(NamedTuple):
+    """The null hypothesis that the `tested` predictors add nothing to the `covariates`. Both are predictor indices."""
+
+    covariates: Sequence[int]
+    tested: Sequence[int]
+
+
+class _Subspaces(NamedTuple):
+    """A hypothesis in the coordinates of the predictors' orthonormal basis. Each column is a vector."""
+
+    tested: np.ndarray  # the residualised tested predictors, in the basis
+    covariates: np.ndarray  # the covariates and the intercept, in (basis, outcome, intercept)
+    residual: np.ndarray  # the residualised outcome, in (basis, outcome, intercept)
 
 
 def compute_mrqap_p(
@@ -26,49 +40,62 @@ def compute_mrqap_p(
     permutation_count: int,
     sampler: BlockSampler,
 ) -> np.ndarray:
-    """The p of each hypothesis. `predictors` is predictors x characters x characters; `outcome` is by `pairs`.
+    """Return the permutation p of each hypothesis.
 
-    A permutation can map any pair into the sample, so `predictors` should also cover the pairs that have no outcome.
+    `predictors` is predictors x characters x characters, and `outcome` has a value for each of `pairs`. A
+    permutation can map any pair into the sample, so `predictors` should also cover the pairs that have no outcome.
     """
-    # Every residual is a linear combination of the predictors, so one permuted orthonormal basis serves all tests.
-    x, x_mean, x_norm = standardize_columns(predictors[:, pairs.first, pairs.second].T)
-    basis, loadings = np.linalg.qr(x)
-    cells = ((_impute_additively(predictors).T - x_mean) / x_norm).reshape(-1, len(predictors)) @ np.linalg.inv(
-        loadings
-    )
-    y = standardize_columns(outcome)[0]
-    unpermuted_columns = np.column_stack([basis, y, np.full(len(y), len(y) ** -0.5)])
+    predictor_count = len(predictors)
     label_count = len(pairs.characters)
-    subspaces = [_split_basis(loadings, basis.T @ y, *hypothesis) for hypothesis in hypotheses]
+
+    # Every residual is a linear combination of the predictors, so one permuted orthonormal basis serves all tests.
+    x = standardize_columns(predictors[:, pairs.first, pairs.second].T)
+    basis, loadings = np.linalg.qr(x.values)
+    standardized_cells = (_impute_additively(predictors).T - x.mean) / x.norm
+    basis_by_cell = standardized_cells.reshape(-1, predictor_count) @ np.linalg.inv(loadings)
+
+    y = standardize_columns(outcome).values
+    intercept = np.full(len(y), len(y) ** -0.5)
+    unpermuted_columns = np.column_stack([basis, y, intercept])
+    subspaces = [_split_basis(loadings, basis.T @ y, hypothesis) for hypothesis in hypotheses]
 
     def compute_moments(permutations: np.ndarray) -> np.ndarray:
-        permuted = cells.take(permutations[:, pairs.first] * label_count + permutations[:, pairs.second], axis=0)
+        """Return the products of each permuted basis with itself, and then with the unpermuted columns."""
+        cell_indices = permutations[:, pairs.first] * label_count + permutations[:, pairs.second]
+        permuted = basis_by_cell.take(cell_indices, axis=0)
         return np.concatenate([permuted.mT @ permuted, permuted.mT @ unpermuted_columns], axis=2)
 
     def compute_statistics(permutations: np.ndarray) -> np.ndarray:
-        chunks = np.array_split(permutations, 1 + len(permutations) * basis.size // _CHUNK_VALUES)
-        gram, cross = np.split(np.concatenate(list(map(compute_moments, chunks))), [len(predictors)], axis=2)
-        statistics = []
-        for tested, covariates, residual in subspaces:
-            projection, covariance = tested.T @ cross @ covariates, tested.T @ cross @ residual
-            variance = tested.T @ gram @ tested - projection @ projection.mT + _RIDGE * np.eye(tested.shape[1])
-            statistics.append((covariance.mT @ np.linalg.solve(variance, covariance))[:, 0, 0])
-        return np.array([statistics])
+        chunk_count = 1 + len(permutations) * basis.size // _CHUNK_VALUES
+        moments = np.concatenate([compute_moments(chunk) for chunk in np.array_split(permutations, chunk_count)])
+        gram, cross_products = np.split(moments, [predictor_count], axis=2)
+        gains = [_compute_r2_gain(gram, cross_products, hypothesis) for hypothesis in subspaces]
+        return np.array([gains])
 
     return compute_permutation_p(compute_statistics, label_count, permutation_count, sampler)[0]
 
 
-def _split_basis(
-    loadings: np.ndarray, outcome_loadings: np.ndarray, covariates: Sequence[int], tested: Sequence[int]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The residualised tested predictors as coordinates in the basis; then the covariates with the intercept, and
-    the residualised outcome, as coordinates in (basis, outcome, intercept)."""
-    axes = np.linalg.qr(loadings[:, [*covariates, *tested]])[0]
-    covariate_axes, tested_axes = np.split(axes, [len(covariates)], axis=1)
+def _compute_r2_gain(gram: np.ndarray, cross_products: np.ndarray, subspaces: _Subspaces) -> np.ndarray:
+    """Return each permutation's gain in R²: c' inv(V) c.
+
+    c is the covariance of the tested predictors with the residualised outcome, and V is their covariance matrix
+    after the covariates are partialled out.
+    """
+    tested = subspaces.tested
+    projection = tested.T @ cross_products @ subspaces.covariates
+    covariance = tested.T @ cross_products @ subspaces.residual
+    variance = tested.T @ gram @ tested - projection @ projection.mT + _RIDGE * np.eye(tested.shape[1])
+    return (covariance.mT @ np.linalg.solve(variance, covariance))[:, 0, 0]
+
+
+def _split_basis(loadings: np.ndarray, outcome_loadings: np.ndarray, hypothesis: Hypothesis) -> _Subspaces:
+    """Split the basis into the span of the covariates, and what the tested predictors add to it."""
+    axes = np.linalg.qr(loadings[:, [*hypothesis.covariates, *hypothesis.tested]]).Q
+    covariate_axes, tested_axes = np.split(axes, [len(hypothesis.covariates)], axis=1)
     with_intercept = np.pad(covariate_axes, ((0, 2), (0, 1)))
     with_intercept[-1, -1] = 1
     residual = np.append(-covariate_axes @ (covariate_axes.T @ outcome_loadings), [1, 0])
-    return tested_axes, with_intercept, residual[:, None]
+    return _Subspaces(tested_axes, with_intercept, residual[:, None])
 
 
 def _impute_additively(predictors: np.ndarray) -> np.ndarray:

@@ -20,7 +20,10 @@ def subtract_participant_offsets(
     """
     is_usable = ~np.isnan(values)
     entries = is_usable.astype(float)
-    item_basis = _build_indicator_matrix(items, entries / np.sqrt(np.bincount(items, entries) + _UNIT_PENALTY)[items])
+    item_norms = np.sqrt(np.bincount(items, entries) + _UNIT_PENALTY)
+    item_basis = _build_indicator_matrix(items, entries / item_norms[items])
+
+    # The normal equations for participants and cells, after the items' terms are projected out.
     design = sparse.hstack([_build_indicator_matrix(codes, entries) for codes in (participants, cells)], format="csr")
     overlap = design.T @ item_basis
     penalties = np.repeat([_UNIT_PENALTY, _CELL_PENALTY], [participants.max() + 1, cells.max() + 1])

@@ -29,44 +29,52 @@ class SamplingVariance(NamedTuple):
 
     @property
     def total(self) -> np.ndarray:
+        """The squared standard error: residual + participant + item."""
         return self.residual + self.participant + self.item
 
 
+class _Quadrature(NamedTuple):
+    """The distribution of a mean square, as weighted nodes along the last axis."""
+
+    mean_squares: np.ndarray
+    weights: np.ndarray
+    satterthwaite_terms: np.ndarray  # mean_square² / df
+
+    def transpose(self) -> "_Quadrature":
+        """Move the nodes to the second-last axis, so that they broadcast against another quadrature's."""
+        return _Quadrature(self.mean_squares.mT, self.weights.mT, self.satterthwaite_terms.mT)
+
+
 def compute_power(effects: ArrayLike, variance: SamplingVariance, alpha: float) -> np.ndarray:
-    """Power of a mixed model's two-sided t test with Satterthwaite's df. `effects` broadcasts against `variance`.
+    """Return the power of a mixed model's two-sided t test with Satterthwaite's df.
 
     The model bounds each variance at 0, so where a slope is small it overestimates the standard error, and the
     noncentral t overstates power. The rejection probability is therefore integrated over the by-participant and
     by-item mean squares. The same bound makes the test's size less than `alpha`; the result is rescaled linearly so
-    that it runs from `alpha` to 1.
+    that it runs from `alpha` to 1. `effects` broadcasts against `variance`.
     """
-    residual, participant, item, participant_df, item_df = (
-        field[..., None, None] for field in np.broadcast_arrays(*variance)
-    )
-    by_participant, participant_weights, participant_term = _discretize_mean_square(
-        residual, participant, participant_df
-    )
-    by_item, item_weights, item_term = (array.mT for array in _discretize_mean_square(residual, item, item_df))
-    estimated_variance = by_participant + by_item - residual
-    df = estimated_variance**2 / (participant_term + item_term + residual**2 / (participant_df * item_df))
-    standard_error = np.sqrt(residual + participant + item)
+    # The two new axes hold the quadrature nodes, for items and for participants.
+    variance = SamplingVariance(*(field[..., None, None] for field in np.broadcast_arrays(*variance)))
+    by_participant = _discretize_mean_square(variance.residual, variance.participant, variance.participant_df)
+    by_item = _discretize_mean_square(variance.residual, variance.item, variance.item_df).transpose()
+
+    estimated_variance = by_participant.mean_squares + by_item.mean_squares - variance.residual
+    residual_term = variance.residual**2 / (variance.participant_df * variance.item_df)
+    df = estimated_variance**2 / (by_participant.satterthwaite_terms + by_item.satterthwaite_terms + residual_term)
+    standard_error = np.sqrt(variance.total)
     critical_value = stdtrit(df, 1 - alpha / 2) * np.sqrt(estimated_variance) / standard_error
 
     def integrate_rejection(noncentrality: np.ndarray | float) -> np.ndarray:
         probability = ndtr(noncentrality - critical_value) + ndtr(-noncentrality - critical_value)
-        return (participant_weights * item_weights * probability).sum(axis=(-2, -1))
+        return (by_participant.weights * by_item.weights * probability).sum(axis=(-2, -1))
 
-    size, rejection = (
-        integrate_rejection(0.0),
-        integrate_rejection(np.asarray(effects)[..., None, None] / standard_error),
-    )
-    return np.clip(alpha + (1 - alpha) * (rejection - size) / (1 - size), alpha, 1)
+    test_size = integrate_rejection(0.0)
+    rejection_rate = integrate_rejection(np.asarray(effects)[..., None, None] / standard_error)
+    return np.clip(alpha + (1 - alpha) * (rejection_rate - test_size) / (1 - test_size), alpha, 1)
 
 
-def _discretize_mean_square(
-    residual: np.ndarray, component: np.ndarray, df: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Quadrature of a mean square bounded below by `residual`: its values, their weights, and Satterthwaite's terms.
+def _discretize_mean_square(residual: np.ndarray, component: np.ndarray, df: np.ndarray) -> _Quadrature:
+    """Return the quadrature of max(residual, (residual + component) * chi²(df) / df).
 
     The first node is the bound, where the component is estimated as 0 and Satterthwaite's term is 0.
     """
@@ -76,23 +84,28 @@ def _discretize_mean_square(
     # Squaring the upper-tail probability removes the quantile function's singularity.
     roots = (nodes + 1) / 2
     values = scale * chdtri(df, interior_probability * roots**2)
-    return (
-        np.concatenate([residual, values], axis=-1),
-        np.concatenate([1 - interior_probability, interior_probability * roots * weights], axis=-1),
-        np.concatenate([np.zeros_like(scale), values**2 / df], axis=-1),
+    return _Quadrature(
+        mean_squares=np.concatenate([residual, values], axis=-1),
+        weights=np.concatenate([1 - interior_probability, interior_probability * roots * weights], axis=-1),
+        satterthwaite_terms=np.concatenate([np.zeros_like(scale), values**2 / df], axis=-1),
     )
 
 
 def compute_sum_limits(
     coefficients: Mapping[str, np.ndarray], variances: Mapping[str, Interval]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Confidence limits of a weighted sum of independent variances.
+    """Return the lower and upper confidence limits of a weighted sum of independent variances.
 
     The upper margins add in quadrature (Graybill and Wang's modified large-sample method). The lower limits are
     truncated at 0, which would make that margin too small, so they are summed.
     """
-    estimates, lows, highs = (
-        np.array(np.broadcast_arrays(*(weight * variances[name][index] for name, weight in coefficients.items())))
-        for index in range(3)
-    )
-    return lows.sum(axis=0), estimates.sum(axis=0) + np.linalg.norm(highs - estimates, axis=0)
+    names = list(coefficients)
+    estimates = _stack_terms([coefficients[name] * variances[name].estimate for name in names])
+    lows = _stack_terms([coefficients[name] * variances[name].low for name in names])
+    highs = _stack_terms([coefficients[name] * variances[name].high for name in names])
+    upper_margin = np.linalg.norm(highs - estimates, axis=0)
+    return lows.sum(axis=0), estimates.sum(axis=0) + upper_margin
+
+
+def _stack_terms(terms: list[np.ndarray]) -> np.ndarray:
+    return np.array(np.broadcast_arrays(*terms))

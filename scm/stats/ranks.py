@@ -13,7 +13,7 @@ TIE_TOLERANCE = 1e-12
 
 
 def compute_centred_ranks(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """Each row's ranks minus their mean. Ties share a rank, and NaN gets 0.
+    """Return each row's ranks minus their mean. Ties share a rank, and NaN gets 0.
 
     A value of weight `w` is ranked as if it occurred `w` times.
     """
@@ -28,6 +28,7 @@ def compute_centred_ranks(values: np.ndarray, weights: np.ndarray | None = None)
 
 @jit_kernel
 def _assign_ranks(values: np.ndarray, weights: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
+    """Fill `ranks`, visiting each row in `order`: rank = weight below + tie weight / 2 - total weight / 2."""
     column_count = values.shape[1]
     for row in range(len(values)):
         rank_offset = -weights[row].sum() / 2
@@ -35,7 +36,8 @@ def _assign_ranks(values: np.ndarray, weights: np.ndarray, order: np.ndarray, ra
         while start < column_count and not np.isnan(values[row, order[row, start]]):
             tie_min = values[row, order[row, start]]
             tie_max = tie_min + TIE_TOLERANCE * abs(tie_min)
-            stop, tie_weight = start, 0.0
+            stop = start
+            tie_weight = 0.0
             while stop < column_count and values[row, order[row, stop]] <= tie_max:
                 tie_weight += weights[row, order[row, stop]]
                 stop += 1

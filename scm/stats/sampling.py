@@ -18,15 +18,22 @@ class PairIndex(Protocol):
     """Pairs of characters: `first` and `second` index `characters`."""
 
     @property
-    def characters(self) -> list[str]: ...
+    def characters(self) -> list[str]:
+        """The distinct characters."""
+
     @property
-    def first(self) -> np.ndarray: ...
+    def first(self) -> np.ndarray:
+        """The index of each pair's first character."""
+
     @property
-    def second(self) -> np.ndarray: ...
+    def second(self) -> np.ndarray:
+        """The index of each pair's second character."""
 
 
 @dataclass(frozen=True)
 class BlockSampler:
+    """Draws reproducible random samples in parallel, in blocks of a fixed size."""
+
     seed: int
     workers: WorkerPool
 
@@ -43,14 +50,15 @@ class BlockSampler:
 
 
 def draw_permutations(rng: np.random.Generator, size: int, item_count: int) -> np.ndarray:
+    """Return samples x items: a random permutation of the item indices for each of `size` samples."""
     return rng.permuted(np.tile(np.arange(item_count), (size, 1)), axis=1)
 
 
 def draw_subsets(rng: np.random.Generator, size: int, item_count: int, subset_size: int) -> np.ndarray:
-    """Samples x items: 1 for each item that is drawn, without replacement."""
+    """Return samples x items: 1 for each item that is drawn, without replacement."""
     return (draw_permutations(rng, size, item_count) < subset_size).astype(float)
 
 
 def draw_bootstrap_counts(rng: np.random.Generator, size: int, item_count: int) -> np.ndarray:
-    """Samples x items: how often each item is drawn, with replacement."""
+    """Return samples x items: how often each item is drawn, with replacement."""
     return rng.multinomial(item_count, np.full(item_count, 1 / item_count), size).astype(float)

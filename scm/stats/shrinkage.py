@@ -1,4 +1,4 @@
-"""Shrink the estimate of a variance towards a log-normal prior, the more the less the data say about it."""
+"""Shrink the estimate of a variance towards a log-normal prior. A less precise estimate is shrunk more."""
 
 from typing import NamedTuple
 
@@ -18,16 +18,17 @@ class VariancePrior(NamedTuple):
     log_sd: float
 
     def update_with_mean_square(self, mean_square: float, noise: float, df: float) -> Interval:
-        """The posterior median and 95% interval, given mean_square ~ (variance + noise) * chi²(df) / df."""
+        """Return the posterior median and 95% interval, given mean_square ~ (variance + noise) * chi²(df) / df."""
         variances = self.median * np.exp(self.log_sd * _GRID)
         expected = variances + noise
         log_likelihood = -df / 2 * (np.log(expected) + mean_square / expected)
         log_posterior = log_likelihood - _GRID**2 / 2
         cumulative = np.cumsum(np.exp(log_posterior - log_posterior.max()))
-        return Interval(*variances[np.searchsorted(cumulative, np.multiply(_QUANTILES, cumulative[-1]))])
+        quantile_indices = np.searchsorted(cumulative, np.multiply(_QUANTILES, cumulative[-1]))
+        return Interval(*variances[quantile_indices])
 
     def update_with_interval(self, interval: Interval) -> Interval:
-        """The posterior median and 95% interval, given an estimate whose `interval` is symmetric in log(variance)."""
+        """Return the posterior median and 95% interval, given an `interval` that is symmetric in log(variance)."""
         standard_error = np.log(interval.high / interval.estimate) / ndtri(0.975)
         data_weight = self.log_sd**2 / (self.log_sd**2 + standard_error**2)
         log_median = data_weight * np.log(interval.estimate) + (1 - data_weight) * np.log(self.median)

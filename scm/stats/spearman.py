@@ -1,6 +1,6 @@
 """Spearman's rho, for many runs against many samples at once."""
 
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import stdtr
@@ -10,6 +10,16 @@ from scm.stats.ranks import compute_centred_ranks
 
 MIN_SAMPLE_SIZE = 3
 _BATCH_SIZE = 64  # samples per kernel call: few enough to fit in the CPU cache
+
+
+Correlation = TypeVar("Correlation", float, np.ndarray)
+
+
+class _RankSums(NamedTuple):
+    """Weighted sums over the pairs, as runs x samples."""
+
+    products: np.ndarray  # of a run's rank and a sample's rank
+    squares: np.ndarray  # of a run's rank
 
 
 class RankedRuns:
@@ -22,26 +32,35 @@ class RankedRuns:
         self._is_tie_end = np.diff(np.take_along_axis(self._ranks, self._order, 1), append=np.inf) > 0
 
     def compute_spearman(self, samples: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """Runs x samples. Each sample uses its non-NaN pairs, with the frequency weights `weights`."""
+        """Return rho as runs x samples. Each sample uses its non-NaN pairs, with the frequency weights `weights`."""
         is_present = ~np.isnan(samples)
         counts = is_present if weights is None else weights * is_present
         ranks = compute_centred_ranks(samples, counts)
         weighted_ranks = ranks * counts
         if (counts == 1).all():
-            products, squares = self._ranks @ ranks.T, self._squares[:, None]
+            sums = _RankSums(products=self._ranks @ ranks.T, squares=self._squares[:, None])
         else:
-            products, squares = self._compute_weighted_sums(counts, weighted_ranks)
-        rho = normalize_covariance(products, squares, np.einsum("ij,ij->i", weighted_ranks, ranks))
+            sums = self._compute_weighted_sums(counts, weighted_ranks)
+        sample_squares = np.einsum("ij,ij->i", weighted_ranks, ranks)
+        rho = normalize_covariance(sums.products, sums.squares, sample_squares)
         rho[:, np.count_nonzero(counts, axis=1) < MIN_SAMPLE_SIZE] = np.nan
         return rho
 
-    def _compute_weighted_sums(self, counts: np.ndarray, weighted_ranks: np.ndarray) -> np.ndarray:
-        parts = []
+    def _compute_weighted_sums(self, counts: np.ndarray, weighted_ranks: np.ndarray) -> _RankSums:
+        """Rank the runs again under each sample's `counts`, and return the sums of their products and squares."""
+        batches = []
         for start in range(0, len(counts), _BATCH_SIZE):
-            batch = [np.ascontiguousarray(a[start : start + _BATCH_SIZE].T, float) for a in (counts, weighted_ranks)]
-            parts.append(np.zeros((2, len(self._order), batch[0].shape[1])))
-            _sum_ranks(self._order, self._is_tie_end, batch[0], batch[1], parts[-1][0], parts[-1][1])
-        return np.concatenate(parts, axis=2)
+            samples = slice(start, start + _BATCH_SIZE)
+            batch_counts = np.ascontiguousarray(counts[samples].T, float)
+            batch_ranks = np.ascontiguousarray(weighted_ranks[samples].T, float)
+            shape = (len(self._order), batch_counts.shape[1])
+            sums = _RankSums(products=np.zeros(shape), squares=np.zeros(shape))
+            _sum_ranks(self._order, self._is_tie_end, batch_counts, batch_ranks, sums.products, sums.squares)
+            batches.append(sums)
+        return _RankSums(
+            products=np.hstack([sums.products for sums in batches]),
+            squares=np.hstack([sums.squares for sums in batches]),
+        )
 
 
 @jit_kernel
@@ -53,26 +72,34 @@ def _sum_ranks(
     products: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """Accumulate over each run's sorted pairs: a pair's rank in a sample is the cumulative count before it."""
+    """Fill `products` and `squares` (runs x samples) from `counts` and `weighted_ranks` (pairs x samples).
+
+    Each run's pairs are visited in sorted order, so a pair's rank in a sample is the cumulative count before it.
+    """
     sample_count = counts.shape[1]
     initial_offset = -counts.sum(axis=0) / 2
     for run in range(len(order)):
-        rank_offset, tie_count, tie_sum = initial_offset.copy(), np.zeros(sample_count), np.zeros(sample_count)
-        product, square = products[run], squares[run]
+        rank_offset = initial_offset.copy()
+        tie_count = np.zeros(sample_count)
+        tie_sum = np.zeros(sample_count)
+        product = products[run]
+        square = squares[run]
         for index, pair in enumerate(order[run]):
-            count, sample_rank = counts[pair], weighted_ranks[pair]
+            count = counts[pair]
+            sample_rank = weighted_ranks[pair]
             if not is_tie_end[run, index]:
-                for s in range(sample_count):
-                    tie_count[s] += count[s]
-                    tie_sum[s] += sample_rank[s]
+                for sample in range(sample_count):
+                    tie_count[sample] += count[sample]
+                    tie_sum[sample] += sample_rank[sample]
                 continue
-            for s in range(sample_count):
-                size = tie_count[s] + count[s]
-                rank = rank_offset[s] + size / 2
-                product[s] += rank * (tie_sum[s] + sample_rank[s])
-                square[s] += rank * rank * size
-                rank_offset[s] += size
-                tie_count[s] = tie_sum[s] = 0
+            for sample in range(sample_count):
+                size = tie_count[sample] + count[sample]
+                rank = rank_offset[sample] + size / 2
+                product[sample] += rank * (tie_sum[sample] + sample_rank[sample])
+                square[sample] += rank * rank * size
+                rank_offset[sample] += size
+                tie_count[sample] = 0
+                tie_sum[sample] = 0
 
 
 def compute_spearman(first: np.ndarray, second: np.ndarray) -> float:
@@ -85,13 +112,13 @@ def compute_spearman(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def normalize_covariance(products: np.ndarray, x_squares: np.ndarray, y_squares: np.ndarray) -> np.ndarray:
-    """The correlation from centred sums of products and squares. NaN where either variance is 0."""
+    """Return r = Σxy / sqrt(Σx² * Σy²) from centred sums; NaN where either variance is 0."""
     with np.errstate(invalid="ignore"):
         return products / np.sqrt(x_squares * y_squares)
 
 
-def compute_correlation_p(r: np.ndarray | float, count: int) -> Any:
-    """Compute the two-sided p of `r` from Student's t, for `count` independent observations."""
+def compute_correlation_p(r: Correlation, count: int) -> Correlation:
+    """Return the two-sided p of `r` for `count` independent observations: t = r * sqrt((count - 2) / (1 - r²))."""
     with np.errstate(divide="ignore"):
         t = r * np.sqrt((count - 2) / np.maximum(1 - r * r, 0))
     return 2 * stdtr(count - 2, -np.abs(t))

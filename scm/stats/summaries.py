@@ -1,6 +1,15 @@
 """Summaries over rows and groups of rows, allowing for missing values."""
 
+from typing import NamedTuple
+
 import numpy as np
+
+
+class PercentileInterval(NamedTuple):
+    """The 2.5th and 97.5th percentiles of each row."""
+
+    low: np.ndarray
+    high: np.ndarray
 
 
 def compute_nanmean(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -11,13 +20,13 @@ def compute_nanmean(values: np.ndarray, weights: np.ndarray | None = None) -> np
         return (weights @ np.where(is_present, values, 0)) / (weights @ is_present)
 
 
-def compute_percentile_interval(samples: np.ndarray) -> np.ndarray:
-    """The 2.5th and 97.5th percentiles of each row, ignoring NaN."""
+def compute_percentile_interval(samples: np.ndarray) -> PercentileInterval:
+    """Return the central 95% interval of each row of `samples`, ignoring NaN."""
     limits = np.full((2, len(samples)), np.nan)
     is_defined = ~np.isnan(samples).all(axis=1)
     if is_defined.any():
         limits[:, is_defined] = np.nanpercentile(samples[is_defined], [2.5, 97.5], axis=1)
-    return limits
+    return PercentileInterval(*limits)
 
 
 def compute_group_medians(values: np.ndarray, group_of_row: np.ndarray) -> np.ndarray:
@@ -28,13 +37,14 @@ def compute_group_medians(values: np.ndarray, group_of_row: np.ndarray) -> np.nd
     medians = np.empty((len(sizes), values.shape[1]))
     for size in np.unique(sizes):
         groups = np.flatnonzero(sizes == size)
-        ordered = np.sort(values[row_order[starts[groups, None] + np.arange(size)]], axis=1)
+        rows_by_group = row_order[starts[groups, None] + np.arange(size)]
+        ordered = np.sort(values[rows_by_group], axis=1)  # NaN sorts last
         middle = (ordered[:, (size - 1) // 2] + ordered[:, size // 2]) / 2
         medians[groups] = np.where(np.isnan(ordered[:, -1]), np.nan, middle)
     return medians
 
 
 def compute_group_maxima(values: np.ndarray, group_of_row: np.ndarray) -> np.ndarray:
-    """Each row replaced by the column maxima of its group. Groups are numbered from 0."""
+    """Replace each row with the column maxima of its group. Groups are numbered from 0."""
     maxima = [np.fmax.reduce(values[group_of_row == group]) for group in range(group_of_row.max() + 1)]
     return np.array(maxima)[group_of_row]

@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 
 from scm.letters.pairs import Pairs
 from scm.parallel import WorkerPool
-from scm.stats.mrqap import compute_mrqap_p
+from scm.stats.mrqap import Hypothesis, compute_mrqap_p
 from scm.stats.regression import fit_ols
 from scm.stats.sampling import BlockSampler, draw_permutations
 
@@ -39,7 +39,9 @@ def test_p_equals_naive_double_semi_partialling(covariates, tested, missing_frac
     permutations = next(sampler.map_blocks("Permutations", 99, lambda rng, size: draw_permutations(rng, size, 9)))
     expected = (1 + np.sum(np.array(list(map(compute_f, permutations))) >= compute_f(np.arange(9)))) / 100
     assert 0.01 < expected < 1  # not at either bound
-    assert compute_mrqap_p(predictors, pairs, y, [(covariates, tested)], 99, sampler) == pytest.approx([expected])
+    assert compute_mrqap_p(predictors, pairs, y, [Hypothesis(covariates, tested)], 99, sampler) == pytest.approx(
+        [expected]
+    )
 
 
 @pytest.mark.slow
@@ -62,9 +64,8 @@ def test_false_positive_rate_is_nominal(design):
         pairs = pairs.select(is_sampled)
         y, sampler = outcome[pairs.first, pairs.second], BlockSampler(seed, WorkerPool(1))
         fit = fit_ols(pd.DataFrame(predictors[:, pairs.first, pairs.second].T), y)
-        p_values.append(
-            [*compute_mrqap_p(predictors, pairs, y, [([0, 1], [2])], 99, sampler), fit.coefficients["p"][3]]
-        )
+        (permutation_p,) = compute_mrqap_p(predictors, pairs, y, [Hypothesis([0, 1], [2])], 99, sampler)
+        p_values.append([permutation_p, fit.coefficients["p"][3]])
     permutation_rate, parametric_rate = np.mean(np.array(p_values) <= 0.05, axis=0)
     print(f"{design}: rejected at .05 by permutation {permutation_rate:.1%}, parametric {parametric_rate:.1%}")
     assert 0.01 < permutation_rate < 0.066  # the upper limit of 99.9% of binomial counts

@@ -16,27 +16,31 @@ from scm.observations.pairs import PAPER_CHARACTERS
 
 PAPER_PAIRS = Pairs.from_characters(sorted(PAPER_CHARACTERS))
 
-_MEAN_MS, _ERROR_RATE = 507, 0.067  # from Schubert et al. (2020)
-_SPEED_SD, _LAPSE_RATE = 0.12, 0.01
+_MEAN_MS = 507  # from Schubert et al. (2020)
+_ERROR_RATE = 0.067  # from Schubert et al. (2020)
+_SPEED_SD = 0.12  # of the logarithms of participants' mean times
+_LAPSE_RATE = 0.01
 _DIMENSIONS = 20
 
 
 def simulate_same_different(
     pairs: Pairs, effect: np.ndarray, participant_count: int, seed: int, *, repeats: int = 17, noise: float = 0.15
 ) -> pd.DataFrame:
-    """Each participant sees each pair once, and each character with itself `repeats` times.
+    """Simulate trials: each participant sees each pair once, and each character with itself `repeats` times.
 
     A pair's time is the participant's mean times `1 + effect`, plus skewed noise with the relative SD `noise`.
     Errors occur at _ERROR_RATE, and lapses, which double the time, at _LAPSE_RATE.
     """
     rng = np.random.default_rng(seed)
     same_indices = np.repeat(np.arange(len(pairs.characters)), repeats)
-    first, second = np.append(pairs.first, same_indices), np.append(pairs.second, same_indices)
+    first = np.append(pairs.first, same_indices)
+    second = np.append(pairs.second, same_indices)
     shape = (participant_count, len(first))
 
     participant_means = _MEAN_MS * rng.lognormal(0, _SPEED_SD, (participant_count, 1))
     skewed_noise = (rng.standard_normal(shape) + rng.standard_exponential(shape) - 1) / np.sqrt(2)
-    rt = participant_means * (1 + np.append(effect, np.zeros(len(same_indices))) + noise * skewed_noise)
+    effect_by_trial = np.append(effect, np.zeros(len(same_indices)))
+    rt = participant_means * (1 + effect_by_trial + noise * skewed_noise)
     rt *= np.where(rng.random(shape) < _LAPSE_RATE, 2, 1)
     is_swapped = rng.random(shape) < 0.5
     labels = np.array(pairs.characters)
@@ -51,13 +55,13 @@ def simulate_same_different(
 
 
 def generate_model_grid(characters: list[str], model_count: int, run_count: int, seed: int) -> np.ndarray:
-    """A matrix for each run of each model. Runs correlate more within a model than between models."""
-    rng, shape = np.random.default_rng(seed), (len(characters), _DIMENSIONS)
-    vectors = (
-        rng.normal(0, 1, shape)
-        + rng.normal(0, 0.5, (model_count, 1, *shape))
-        + rng.normal(0, 0.3, (model_count, run_count, *shape))
-    )
+    """Return a matrix for each run of each model. Runs correlate more within a model than between models."""
+    rng = np.random.default_rng(seed)
+    shape = (len(characters), _DIMENSIONS)
+    shared_vectors = rng.normal(0, 1, shape)
+    model_deviations = rng.normal(0, 0.5, (model_count, 1, *shape))
+    run_deviations = rng.normal(0, 0.3, (model_count, run_count, *shape))
+    vectors = shared_vectors + model_deviations + run_deviations
     return compute_cosines(vectors.reshape(-1, *shape))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scm.analysis.correlate.characters.models import read_named_matrices, symmetrize_matrices
+from scm.analysis.correlate.characters.models import LoadedMatrices, read_named_matrices, symmetrize_matrices
 from scm.analysis.correlate.settings import Settings
 from scm.errors import InputError, format_list
 from scm.letters.frequency import ENGLISH_COUNTS, compute_frequency_difference, read_counts
@@ -26,44 +26,68 @@ _RESERVED_NAMES = {"char1", "char2", "rt", "n_participants", "intercept"}
 
 
 class Predictors(NamedTuple):
+    """The base predictors' matrices, a description of each one's source, and the files that were read."""
+
     matrices: dict[str, PairMatrix]
     sources: dict[str, str]  # includes the built-in predictors that could not be used
     paths: list[Path]
 
 
+class _BuiltinPredictor(NamedTuple):
+    name: str
+    matrix: PairMatrix
+    source: str
+
+
 def build_base_predictors(pairs: Pairs, corpus_counts: pd.Series | None, settings: Settings) -> Predictors:
-    """A custom predictor replaces the built-in one of the same name."""
-    custom, paths = ({}, []) if settings.predictors is None else read_named_matrices(settings.predictors, "predictor")
-    matrices, sources = {}, {}
+    """Return the built-in predictors that cover `pairs`, and the custom ones, which replace any of the same name."""
+    custom = LoadedMatrices({}, [])
+    if settings.predictors is not None:
+        custom = read_named_matrices(settings.predictors, "predictor")
+    matrices = {}
+    sources = {}
     for name, matrix, source in _iterate_builtin_predictors(pairs.characters, corpus_counts, settings):
-        if name in settings.without or name in custom:
-            settings.reject_options(_OPTIONS_BY_PREDICTOR.get(name, []), f"the built-in {name} is not used")
+        options = _OPTIONS_BY_PREDICTOR.get(name, [])
+        if name in settings.without or name in custom.matrices:
+            settings.reject_options(options, f"the built-in {name} is not used")
         elif reason := _find_exclusion_reason(matrix, pairs):
-            settings.reject_options(_OPTIONS_BY_PREDICTOR.get(name, []), f"with it, {name} {reason}")
+            settings.reject_options(options, f"with it, {name} {reason}")
             log.warning("The regression leaves out %s, which %s.", name, reason)
             sources[name] = f"Left out: it {reason}"
         else:
-            matrices[name], sources[name] = matrix, source
-    for name, matrix in symmetrize_matrices(custom).items():
+            matrices[name] = matrix
+            sources[name] = source
+    for name, matrix in symmetrize_matrices(custom.matrices).items():
         _check_custom_predictor(name, matrix, pairs)
-        matrices[name], sources[name] = matrix, "Supplied by the user"
-    return Predictors(matrices, sources, paths + list_paths(settings.font, settings.frequencies))
+        matrices[name] = matrix
+        sources[name] = "Supplied by the user"
+    return Predictors(matrices, sources, custom.paths + list_paths(settings.font, settings.frequencies))
 
 
 def _iterate_builtin_predictors(
     characters: list[str], corpus_counts: pd.Series | None, settings: Settings
-) -> Iterator[tuple[str, PairMatrix, str]]:
+) -> Iterator[_BuiltinPredictor]:
     font = load_font(settings.font)
-    yield "pixel_overlap", compute_pixel_overlap(characters, font), f"Rendered in {font.getname()[0]}"
-    yield "feature_overlap", compute_shape_overlap(), "Model-labelled visual features, not the paper's"
-    yield "name_overlap", compute_name_overlap(), "Model-labelled features of American English names, not the paper's"
+    font_family = font.getname()[0]
+    yield _BuiltinPredictor("pixel_overlap", compute_pixel_overlap(characters, font), f"Rendered in {font_family}")
+    yield _BuiltinPredictor(
+        "feature_overlap", compute_shape_overlap(), "Model-labelled visual features, not the paper's"
+    )
+    yield _BuiltinPredictor(
+        "name_overlap", compute_name_overlap(), "Model-labelled features of American English names, not the paper's"
+    )
     if settings.frequencies is not None:
-        counts, source = read_counts(settings.frequencies), get_source_name(settings.frequencies, "a DataFrame")
+        counts = read_counts(settings.frequencies)
+        source = get_source_name(settings.frequencies, "a DataFrame")
     elif corpus_counts is not None:
-        counts, source = corpus_counts, "the training corpus"
+        counts = corpus_counts
+        source = "the training corpus"
     else:
-        counts, source = read_counts(ENGLISH_COUNTS), "the State of the Union addresses, 1790 to 2020"
-    yield "frequency_difference", compute_frequency_difference(counts, characters), f"Counts from {source}"
+        counts = read_counts(ENGLISH_COUNTS)
+        source = "the State of the Union addresses, 1790 to 2020"
+    yield _BuiltinPredictor(
+        "frequency_difference", compute_frequency_difference(counts, characters), f"Counts from {source}"
+    )
 
 
 def _find_exclusion_reason(matrix: PairMatrix, pairs: Pairs) -> str | None:

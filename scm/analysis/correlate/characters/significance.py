@@ -9,7 +9,9 @@ from scm.analysis.correlate.settings import Settings
 def tabulate_significance(
     p: np.ndarray, corrected_p: np.ndarray, settings: Settings, min_corrected_p: np.ndarray | float
 ) -> pd.DataFrame:
-    """`significant` is missing where no test was run, or where too few permutations were drawn to decide it.
+    """Return the columns significant, p_permutation and p_permutation_corrected.
+
+    `significant` is missing where no test was run, or where too few permutations were drawn to decide it.
 
     `min_corrected_p` is the value of `corrected_p` if no permutation reaches the observed statistic.
     """
