@@ -10,7 +10,8 @@ from scm.jit import jit_kernel
 CODE_DTYPE = np.uint16
 SPACE = 0
 END_OF_DOCUMENT = 65535
-_IGNORED, _UNSEEN = 65534, 65533
+_IGNORED = 65534  # a control character
+_UNSEEN = 65533  # a character that has no code yet
 
 
 class Alphabet:
@@ -27,7 +28,8 @@ class Alphabet:
         """Return codes with one `SPACE` between words, none at a document's ends, and no empty documents."""
         code_points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
         raw_codes = self._code_table.take(code_points)
-        if (is_unseen := raw_codes == _UNSEEN).any():
+        is_unseen = raw_codes == _UNSEEN
+        if is_unseen.any():
             for code_point in dict.fromkeys(code_points[is_unseen].tolist()):
                 self._code_table[code_point] = self._assign_code(chr(code_point))
             raw_codes = self._code_table.take(code_points)
@@ -46,6 +48,7 @@ class Alphabet:
 
 
 def remove_spaces(codes: np.ndarray) -> np.ndarray:
+    """Return `codes` without word boundaries."""
     return codes.compress(codes != SPACE)
 
 
@@ -69,5 +72,6 @@ def _collapse_spaces(
         elif code == END_OF_DOCUMENT and in_document:
             codes[length] = END_OF_DOCUMENT
             length += 1
-            in_document = space_pending = False
+            in_document = False
+            space_pending = False
     return length, (in_document, space_pending)

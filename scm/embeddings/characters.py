@@ -28,7 +28,8 @@ def build_character_table(
     corpora: Mapping[bool, Corpus], requested_characters: str | None, source: object
 ) -> pd.DataFrame:
     """Return one row per reported character, with its `count` and a `status` of ok, rare or absent."""
-    corpus = corpora[max(corpora)]  # with word boundaries, if any model uses them
+    has_word_boundaries = True in corpora
+    corpus = corpora[has_word_boundaries]
     counts = pd.Series(corpus.occurrences, corpus.alphabet)
     characters = _select_characters(counts, requested_characters, source)
     has_vector = pd.Series(corpus.has_context, corpus.alphabet).reindex(characters, fill_value=False)
@@ -42,7 +43,8 @@ def build_character_table(
     table.loc[table["count"] < MIN_RELIABLE_COUNT, "status"] = "rare"
     table.loc[~has_vector, "status"] = "absent"
     if absent_characters := format_characters(table.index[table["status"] == "absent"]):
-        hint = " Spaces are kept only with --word-boundaries." * (" " in characters and not max(corpora))
+        is_space_removed = " " in characters and not has_word_boundaries
+        hint = " Spaces are kept only with --word-boundaries." if is_space_removed else ""
         log.warning(
             "No vector for characters that are absent from the corpus or have no context: %s.%s",
             absent_characters,
@@ -61,6 +63,7 @@ def format_character(character: str) -> str:
 
 
 def format_characters(characters: Iterable[str], max_count: int = _MAX_LISTED_CHARACTERS) -> str:
+    """List up to `max_count` of `characters` for a message, with invisible ones escaped."""
     return format_list(map(format_character, characters), max_count)
 
 
@@ -85,17 +88,26 @@ def _select_default_characters(counts: pd.Series, source: object) -> list[str]:
         log.warning(
             "%s is mostly not in the letters A to Z, so the %d most frequent of its own %d letters and digits "
             f"are reported. Select others with {format_setting('characters')}.",
-            *(source, len(most_frequent), len(alphanumeric)),
+            source,
+            len(most_frequent),
+            len(alphanumeric),
         )
         return sorted(most_frequent.index)
-    letters = [character for character in non_ascii.index if character.isalpha()]
-    extra_letters = []
-    if fractions[letters].sum() >= _MIN_NON_ASCII_FRACTION:
-        frequent_letters = {letter.lower() for letter in letters if fractions[letter] >= _MIN_LETTER_FRACTION}
-        extra_letters = [letter for letter in letters if letter.lower() in frequent_letters]  # in both cases
-        del extra_letters[limits.MAX_REPORTED_CHARACTERS - len(PAPER_CHARACTERS) :]
-    if unreported := format_characters(non_ascii.drop(extra_letters).loc[lambda n: n >= MIN_RELIABLE_COUNT].index, 20):
+    extra_letters = _select_extra_letters(fractions)
+    unreported_counts = non_ascii.drop(extra_letters)
+    reliable_characters = unreported_counts.index[unreported_counts >= MIN_RELIABLE_COUNT]
+    if unreported := format_characters(reliable_characters, max_count=20):
         log.warning(
             "Used in training, but reported only if %s names them: %s.", format_setting("characters"), unreported
         )
     return [*PAPER_CHARACTERS, *sorted(extra_letters)]
+
+
+def _select_extra_letters(fractions: pd.Series) -> list[str]:
+    """Return the language's letters beyond A to Z, in both cases, from the non-ASCII characters' `fractions`."""
+    letters = [character for character in fractions.index if character.isalpha()]
+    if fractions[letters].sum() < _MIN_NON_ASCII_FRACTION:
+        return []
+    frequent_letters = {letter.lower() for letter in letters if fractions[letter] >= _MIN_LETTER_FRACTION}
+    extra_letters = [letter for letter in letters if letter.lower() in frequent_letters]
+    return extra_letters[: limits.MAX_REPORTED_CHARACTERS - len(PAPER_CHARACTERS)]

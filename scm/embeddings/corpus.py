@@ -33,13 +33,16 @@ class Corpus:
     def get_count_table(self, radius: int) -> np.ndarray:
         """Return n[focus, offset, context] for the offsets -radius, ..., -1, 1, ..., radius."""
         preceding = self.pairs[:, :radius]
-        return np.concatenate([preceding[:, ::-1], preceding.transpose(2, 1, 0)], axis=1)
+        following = preceding.transpose(2, 1, 0)
+        return np.concatenate([preceding[:, ::-1], following], axis=1)
 
 
 def read_corpus(blocks: Iterable[str], models: Sequence[Model], source: object) -> dict[bool, Corpus]:
     """Return a corpus for each value of `word_boundaries` in `models`. `source` names it in messages."""
-    alphabet, digest = Alphabet(), hashlib.sha256()
-    counters, spools = {}, {}
+    alphabet = Alphabet()
+    digest = hashlib.sha256()
+    counters: dict[bool, CooccurrenceCounter] = {}
+    spools: dict[bool, Spool] = {}
     for word_boundaries in sorted({model.word_boundaries for model in models}):
         matching_models = [model for model in models if model.word_boundaries == word_boundaries]
         radii = [model.radius for model in matching_models if model.method == "counts"]
@@ -48,7 +51,8 @@ def read_corpus(blocks: Iterable[str], models: Sequence[Model], source: object) 
             spools[word_boundaries] = Spool()
 
     with create_progress_bar("Reading", None) as progress_bar:
-        progress_bar.unit, progress_bar.unit_scale = " characters", True
+        progress_bar.unit = " characters"
+        progress_bar.unit_scale = True
         for block in blocks:
             spaced_codes = alphabet.encode(block)
             alphabet_size = len(alphabet.characters)
@@ -74,6 +78,7 @@ def read_corpus(blocks: Iterable[str], models: Sequence[Model], source: object) 
 def _build_corpus(
     alphabet: Alphabet, counter: CooccurrenceCounter, spool: Spool | None, digest: str, source: object
 ) -> Corpus:
+    """Return the counts in `counter` for the characters that occur, renumbered in code point order."""
     if not counter.document_count:
         raise InputError(f"{source} contains no text.")
     order = sorted(np.flatnonzero(counter.occurrences).tolist(), key=alphabet.characters.__getitem__)
@@ -83,8 +88,15 @@ def _build_corpus(
     if spool:
         spool.renumber(order)
     characters = [alphabet.characters[code] for code in order]
-    pairs = counter.pairs[order][:, :, order]
-    return Corpus(characters, counter.document_count, counter.occurrences[order], has_context, pairs, spool, digest)
+    return Corpus(
+        alphabet=characters,
+        document_count=counter.document_count,
+        occurrences=counter.occurrences[order],
+        has_context=has_context,
+        pairs=counter.pairs[order][:, :, order],
+        spool=spool,
+        digest=digest,
+    )
 
 
 def _check_alphabet_size(source: object, alphabet_size: int, radius: int) -> None:

@@ -20,6 +20,7 @@ class Sampler(NamedTuple):
 
 
 def create_sampler(noise_distribution: np.ndarray, rng: np.random.Generator) -> Sampler:
+    """Build the tables for `noise_distribution`, and draw the sampler's seed from `rng`."""
     edges = np.rint(np.append(0, np.cumsum(noise_distribution)) * 2**32).astype(uint64)
     guide_shift = 32 - max(_GUIDE_BITS, len(noise_distribution).bit_length() + 3)
     guide = np.searchsorted(edges, np.arange(0, 2**32, 2**guide_shift, dtype=uint64), side="right") - 1

@@ -24,6 +24,7 @@ class Network:
 
 
 def initialize_network(corpus: Corpus, model: Model, seed: int) -> Network:
+    """Return a network with weights uniform in ±0.5 / dimensions, and noise proportional to count ** exponent."""
     rng = np.random.default_rng(seed)
     draws = rng.uniform(-0.5, 0.5, (2, len(corpus.alphabet), model.dimensions)) / model.dimensions
     inputs, outputs = draws.astype(np.float32)
@@ -33,4 +34,5 @@ def initialize_network(corpus: Corpus, model: Model, seed: int) -> Network:
 
 @register_jitable
 def compute_learning_rate(initial_rate: float, progress: float) -> float:
+    """Return the rate at `progress` (0 to 1), which decays linearly to FINAL_RATE_FRACTION of `initial_rate`."""
     return initial_rate * (1 - (1 - FINAL_RATE_FRACTION) * progress)

@@ -17,6 +17,7 @@ _UMAP_MIN_CHARACTERS = 4
 
 
 def require_umap() -> None:
+    """Raise InputError unless the optional package umap-learn is installed."""
     if not find_spec("umap"):
         raise InputError("--umap needs umap-learn: install scm with its [umap] extra.")
 
@@ -28,9 +29,8 @@ def project_similarity(similarity: pd.DataFrame, umap: bool = False) -> pd.DataF
     if umap and len(characters) < _UMAP_MIN_CHARACTERS:
         log.warning("UMAP needs at least %d characters, so the map uses classical scaling.", _UMAP_MIN_CHARACTERS)
         umap = False
-    method, coordinates = (
-        ("UMAP", _compute_umap(cosines)) if umap else ("Classical scaling", _compute_classical_scaling(cosines))
-    )
+    method = "UMAP" if umap else "Classical scaling"
+    coordinates = _compute_umap(cosines) if umap else _compute_classical_scaling(cosines)
     return pd.DataFrame(coordinates, characters, [f"{method}, dimension {number}" for number in (1, 2)])
 
 

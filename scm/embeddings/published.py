@@ -1,6 +1,7 @@
 """The category tests of Schubert, Cohen and Fischer-Baum (2020), Results, from the TASA corpus."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,33 +10,39 @@ from scm.embeddings.spec import Model
 BEST_NEURAL = Model()
 BEST_RANDIND = Model(model="randind", position="basic", method="counts")
 
-# Mean similarity within and across, and t. For its two best models the paper bounds t over ten runs.
+
+class _PublishedTest(NamedTuple):
+    within: float  # mean similarity
+    across: float
+    t: str  # for its two best models, the paper gives a bound over ten runs
+
+
 _PUBLISHED_TESTS = {
     BEST_NEURAL: {
-        "digits": (0.89, 0.20, "> 26.83"),
-        "letters": (0.26, 0.20, "> 2.16"),
-        "same case": (0.41, 0.13, "> 20.63"),
-        "same letter": (0.33, 0.13, "> 5.59"),
-        "consonants": (0.32, 0.13, "> 12.22"),
-        "vowels": (0.32, 0.13, "> 4.53"),
+        "digits": _PublishedTest(0.89, 0.20, "> 26.83"),
+        "letters": _PublishedTest(0.26, 0.20, "> 2.16"),
+        "same case": _PublishedTest(0.41, 0.13, "> 20.63"),
+        "same letter": _PublishedTest(0.33, 0.13, "> 5.59"),
+        "consonants": _PublishedTest(0.32, 0.13, "> 12.22"),
+        "vowels": _PublishedTest(0.32, 0.13, "> 4.53"),
     },
     BEST_RANDIND: {
-        "digits": (0.90, 0.40, "> 30.08"),
-        "letters": (0.84, 0.40, "> 69.76"),
-        "same case": (0.91, 0.80, "> 11.68"),
-        "same letter": (0.82, 0.80, "< 0.8"),
-        "consonants": (0.82, 0.84, "< -2.73"),
-        "vowels": (0.85, 0.84, "< 1.03"),
+        "digits": _PublishedTest(0.90, 0.40, "> 30.08"),
+        "letters": _PublishedTest(0.84, 0.40, "> 69.76"),
+        "same case": _PublishedTest(0.91, 0.80, "> 11.68"),
+        "same letter": _PublishedTest(0.82, 0.80, "< 0.8"),
+        "consonants": _PublishedTest(0.82, 0.84, "< -2.73"),
+        "vowels": _PublishedTest(0.85, 0.84, "< 1.03"),
     },
     replace(BEST_NEURAL, freeze_outputs=True): {
-        "same letter": (0.384, 0.215, "6.01"),
-        "consonants": (0.399, 0.227, "14.79"),
-        "vowels": (0.449, 0.227, "8.04"),
+        "same letter": _PublishedTest(0.384, 0.215, "6.01"),
+        "consonants": _PublishedTest(0.399, 0.227, "14.79"),
+        "vowels": _PublishedTest(0.449, 0.227, "8.04"),
     },
     replace(BEST_RANDIND, position="positional"): {
-        "same letter": (0.566, 0.547, "0.83"),
-        "consonants": (0.657, 0.676, "-1.69"),
-        "vowels": (0.706, 0.676, "1.03"),
+        "same letter": _PublishedTest(0.566, 0.547, "0.83"),
+        "consonants": _PublishedTest(0.657, 0.676, "-1.69"),
+        "vowels": _PublishedTest(0.706, 0.676, "1.03"),
     },
 }
 

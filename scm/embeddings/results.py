@@ -39,12 +39,14 @@ class Embeddings(PlottableResult):
 
     @cached_property
     def models(self) -> dict[str, Model]:
+        """The settings of each model, by its name."""
         return {model.name: model for model in self.spec.list_models()}
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """One row per run, with its settings and seed. Settings that do not apply to a model are empty."""
-        seeds, rows = self.spec.generate_seeds(), []
+        seeds = self.spec.generate_seeds()
+        rows = []
         for name, model in self.models.items():
             settings = {"model": name, "model_class": model.model}
             settings |= {key: value for key, value in model.get_settings().items() if key != "model"}
@@ -60,24 +62,24 @@ class Embeddings(PlottableResult):
     @cached_property
     def categories(self) -> pd.DataFrame:
         """Each model's category tests and the paper's values. `t` and `p` are from the run with the smallest t."""
-        tables = {
-            name: compute_category_tests(self.characters.index, self.all_similarities[self._get_run_slice(name)]).merge(
-                get_published_tests(model), how="left", on="contrast"
-            )
-            for name, model in self.models.items()
-        }
+        tables = {}
+        for name, model in self.models.items():
+            tests = compute_category_tests(self.characters.index, self.all_similarities[self._get_run_slice(name)])
+            tables[name] = tests.merge(get_published_tests(model), how="left", on="contrast")
         return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
     def similarity(self, model: str | None = None, run: int | None = None) -> pd.DataFrame:
         """Return the cosines of `run`, or their mean over all runs. `model` is required only for a grid."""
         labels = self.characters.index
-        return pd.DataFrame(self.all_similarities[self._get_run_slice(model, run)].mean(axis=0), labels, list(labels))
+        cosines = self.all_similarities[self._get_run_slice(model, run)].mean(axis=0)
+        return pd.DataFrame(cosines, labels, list(labels))
 
     def vectors(self, model: str | None = None, run: int = 1) -> pd.DataFrame:
         """Return the vectors of `run`. Different runs have unrelated axes, so they cannot be averaged."""
         name = self._resolve_model_name(model)
         values = self.all_vectors[self._get_run_slice(name, run)][0, :, : self.models[name].dimensions]
-        return pd.DataFrame(values, self.characters.index, [f"d{i + 1}" for i in range(values.shape[1])])
+        columns = [f"d{index + 1}" for index in range(values.shape[1])]
+        return pd.DataFrame(values, self.characters.index, columns)
 
     def plot(self, model: str | None = None) -> "Figure":
         """Draw the similarities of `model` as a heat map. The default is the first model."""
@@ -88,7 +90,8 @@ class Embeddings(PlottableResult):
         files = build_run_files(self.runs, self.all_similarities)
         files |= {"characters.csv": self.characters.reset_index(), "categories.csv": self.categories}
         for name in self.models:
-            prefix, vectors = self.get_file_prefix(name), self.vectors(name)
+            prefix = self.get_file_prefix(name)
+            vectors = self.vectors(name)
             files[f"{prefix}similarity.csv"] = self.similarity(name).reset_index()
             files[f"{prefix}vectors.csv"] = vectors.reset_index()
             files[f"{prefix}vectors.txt"] = _format_word2vec(vectors.dropna())
@@ -117,6 +120,7 @@ class Embeddings(PlottableResult):
         return model
 
     def _get_run_slice(self, model: str | None, run: int | None = None) -> slice:
+        """Return the rows of `runs` that belong to `model`, or only that of `run`, which counts from 1."""
         start = list(self.models).index(self._resolve_model_name(model)) * self.spec.runs
         if run is None:
             return slice(start, start + self.spec.runs)
@@ -126,6 +130,7 @@ class Embeddings(PlottableResult):
 
 
 def _format_word2vec(vectors: pd.DataFrame) -> str:
+    """Return `vectors` in word2vec's text format: a line with the shape, then a line per character."""
     lines = [f"{len(vectors)} {len(vectors.columns)}"]
     for character, values in zip(vectors.index, vectors.to_numpy().tolist(), strict=True):
         lines.append(" ".join([format_character(character), *(f"{value:.10g}" for value in values)]))

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -25,6 +25,7 @@ RANDIND_NONZERO_COUNT = 10  # non-zero entries of an index vector: half +1, half
 ModelClass = Literal["randind", "neural"]
 Position = Literal["basic", "directional", "positional", "proximity"]
 Method = Literal["sgd", "counts"]
+SettingValue = str | int | float | bool
 
 _NAME_FIELDS = ("model", "position", "radius", "word_boundaries", "method")
 _NEURAL_ONLY_FIELDS = ("negatives", "exponent", "rate", "epochs", "freeze_outputs")
@@ -49,7 +50,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        """For example `neural-positional-r5-nospaces-sgd`, followed by each non-default setting."""
+        """A unique name, such as `neural-positional-r5-nospaces-sgd`, which ends with any non-default setting."""
         parts = [
             self.model,
             self.position,
@@ -64,14 +65,16 @@ class Model:
                 parts.append("frozen" if field.name == "freeze_outputs" else f"{field.name}{value}")
         return "-".join(parts)
 
-    def get_settings(self) -> dict[str, Any]:
+    def get_settings(self) -> dict[str, SettingValue]:
         """Return the settings that apply to this model."""
         unused_settings = _get_unused_settings(self.model, self.negatives)
         return {name: value for name, value in vars(self).items() if name not in unused_settings}
 
 
 def _get_unused_settings(model: str, negatives: int) -> tuple[str, ...]:
-    return _NEURAL_ONLY_FIELDS if model == "randind" else () if negatives else ("exponent",)
+    if model == "randind":
+        return _NEURAL_ONLY_FIELDS
+    return () if negatives else ("exponent",)
 
 
 class TrainingSpec(Spec):
@@ -96,7 +99,7 @@ class TrainingSpec(Spec):
     encoding: str | None = None
 
     @classmethod
-    def resolve(cls, sweep: str | Path | None, options: Mapping[str, Any]) -> Self:
+    def resolve(cls, sweep: str | Path | None, options: Mapping[str, object]) -> Self:
         """Return the settings of the `sweep` file, if any, overridden by the `options` that are not None."""
         overrides = {name: value for name, value in options.items() if value is not None}
         if sweep is None:
@@ -130,7 +133,8 @@ class TrainingSpec(Spec):
         for name, values in self._get_axes().items():
             if not values or len(set(values)) < len(values):
                 raise ValueError(f"{name} needs at least one value, and each only once; got [{format_list(values)}].")
-        if (run_count := self.runs * math.prod(map(len, self._get_axes().values()))) > GRID_POINTS:
+        run_count = self.runs * math.prod(len(values) for values in self._get_axes().values())
+        if run_count > GRID_POINTS:
             raise ValueError(f"{run_count:,} runs are more than the limit of {GRID_POINTS:,}.")
         if "randind" in self.model and min(self.dimensions) < RANDIND_NONZERO_COUNT:
             raise ValueError(f"RandInd needs at least {RANDIND_NONZERO_COUNT} dimensions, not {min(self.dimensions)}.")
@@ -144,16 +148,20 @@ class TrainingSpec(Spec):
         return self
 
     def _get_axes(self) -> dict[str, list[Any]]:
+        """Return the grid's values for each field of `Model`."""
         return {field.name: getattr(self, field.name) for field in fields(Model)}
 
     def list_models(self) -> list[Model]:
         """Return the grid's models, without duplicates that differ only in unused settings."""
-        axes, models = self._get_axes(), []
+        axes = self._get_axes()
+        models = []
         for values in product(*axes.values()):
-            settings = Model(**dict(zip(axes, values, strict=True))).get_settings()
-            if settings["model"] == "randind":
-                settings["method"] = "counts"
-            models.append(Model(**settings))
+            model = Model(**dict(zip(axes, values, strict=True)))
+            if model.model == "randind":
+                model = replace(model, method="counts")
+            unused_settings = _get_unused_settings(model.model, model.negatives)
+            defaults = {name: getattr(Model, name) for name in unused_settings}
+            models.append(replace(model, **defaults))
         return list(dict.fromkeys(models))
 
     def generate_seeds(self) -> list[int]:

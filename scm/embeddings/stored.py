@@ -13,7 +13,8 @@ from scm.io.run_records import FORMAT_VERSION, RECORD, read_record
 from scm.io.text import compute_sha256
 
 COMMAND = "train-embeddings"
-RUNS, SIMILARITIES = "runs.csv", "similarities.npy"
+RUNS = "runs.csv"
+SIMILARITIES = "similarities.npy"
 
 _COLUMNS = {
     "model": str,
@@ -29,6 +30,8 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class StoredRuns:
+    """The similarity matrices of a saved training, with each run's settings."""
+
     characters: list[str]
     runs: pd.DataFrame  # one row per run
     similarities: np.ndarray  # runs x characters x characters; NaN where a character has no vector

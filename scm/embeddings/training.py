@@ -93,26 +93,29 @@ def train_embeddings(
     """
     options = collect_settings(locals(), exclude=("corpus", "sweep", "jobs", "scheduler", "resume_in"))
     spec = TrainingSpec.resolve(sweep, options)
-    stream, models = open_corpus(corpus, spec.documents, spec.encoding), spec.list_models()
+    stream = open_corpus(corpus, spec.documents, spec.encoding)
+    models = spec.list_models()
     planned_runs = list(product(models, spec.generate_seeds()))
     with open_worker_pool(jobs, scheduler) as workers:
         corpora = read_corpus(stream.blocks, models, stream.name)
         character_table = build_character_table(corpora, spec.characters, stream.name)
         reported_characters = list(character_table.index)
         vectors = _allocate_vectors(len(planned_runs), len(reported_characters), max(spec.dimensions))
-        input_key = f"{corpora[max(corpora)].digest} {reported_characters}"
+        corpus_digest = corpora[models[0].word_boundaries].digest  # the same with and without word boundaries
+        input_key = f"{corpus_digest} {reported_characters}"
         checkpoints = Checkpoints(None if resume_in is None else Path(resume_in), input_key)
         train_run = partial(_train_run, corpora, reported_characters)
-        for run_index, values in _train_with_checkpoints(
-            train_run, planned_runs, checkpoints, workers, bool(scheduler)
-        ):
+        trained_runs = _train_with_checkpoints(train_run, planned_runs, checkpoints, workers, is_remote=bool(scheduler))
+        for run_index, values in trained_runs:
             vectors[run_index, :, : values.shape[1]] = values
     inputs = stream.files if sweep is None else [*stream.files, Path(sweep)]
     return Embeddings(spec, _build_size_table(corpora), character_table, vectors, inputs, checkpoints)
 
 
 def _allocate_vectors(run_count: int, character_count: int, dimensions: int) -> np.ndarray:
-    if (value_count := run_count * character_count * (character_count + dimensions)) > limits.MAX_RESULT_VALUES:
+    """Return an array of NaN for all runs' vectors, after checking that they and their cosines are within the limit."""
+    value_count = run_count * character_count * (character_count + dimensions)
+    if value_count > limits.MAX_RESULT_VALUES:
         raise InputError(
             f"{run_count:,} runs of {character_count:,} characters give {value_count:,} values, more than the limit "
             f"of {limits.MAX_RESULT_VALUES:,}. Use fewer runs, or select fewer "
@@ -131,7 +134,8 @@ def _train_with_checkpoints(
     """Yield each run's index and vectors, from its checkpoint if one exists."""
     pending_runs = {}
     for index, run in enumerate(runs):
-        if (vectors := checkpoints.load(repr(run))) is None:
+        vectors = checkpoints.load(repr(run))
+        if vectors is None:
             pending_runs[index] = run
         else:
             yield index, vectors
@@ -172,6 +176,7 @@ def _ignore_progress(fraction: float) -> None:
 def _train_run(
     corpora: dict[bool, Corpus], reported_characters: list[str], report_progress: ProgressCallback, run: Run
 ) -> np.ndarray:
+    """Train one run, and return a vector for each of `reported_characters`; NaN for one that has no context."""
     model, seed = run
     corpus = corpora[model.word_boundaries]
     if model.model == "randind":
@@ -182,7 +187,8 @@ def _train_run(
         vectors = trainer.train_vectors(corpus, model, seed, report_progress)
     if not np.isfinite(vectors).all():
         raise InputError(f"Training of {model.name} diverged at rate {model.rate}. Use a lower rate.")
-    return pd.DataFrame(vectors, corpus.alphabet)[corpus.has_context].reindex(reported_characters).to_numpy(float)
+    trained_vectors = pd.DataFrame(vectors, corpus.alphabet)[corpus.has_context]
+    return trained_vectors.reindex(reported_characters).to_numpy(float)
 
 
 def _build_size_table(corpora: dict[bool, Corpus]) -> pd.DataFrame:

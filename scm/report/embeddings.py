@@ -17,6 +17,7 @@ _MAX_LISTED_MODELS = 20
 
 
 def print_summary(results: Embeddings, output_directory: Path) -> None:
+    """Print the corpus size, the category tests and any notices."""
     print_message(format_corpus_sizes(results) + "\n")
     for name in select_featured_models(results):
         if tests := build_test_table(results, name):
@@ -26,4 +27,5 @@ def print_summary(results: Embeddings, output_directory: Path) -> None:
         print_table(summarize_effects(results), "Category effects in every run")
     for notice in list_notices(results):
         print_message(notice + "\n")
-    print_message(f"Results of {len(results.runs):,} run{'s' * (len(results.runs) > 1)} are in {output_directory}")
+    run_noun = "runs" if len(results.runs) > 1 else "run"
+    print_message(f"Results of {len(results.runs):,} {run_noun} are in {output_directory}")

@@ -1,5 +1,6 @@
 """The heat map and the two-dimensional map of a similarity matrix. Fixed layouts avoid a second rendering pass."""
 
+import math
 import unicodedata
 
 import matplotlib
@@ -33,12 +34,14 @@ def plot_embeddings(results: Embeddings, model: str | None = None) -> Plot:
 
 @render_plot
 def plot_heat_map(similarity: pd.DataFrame, title: str) -> Figure:
+    """Plot `similarity` as a heat map, in grey where a character has no vector."""
     figure = Figure(figsize=(8, 7.2), constrained_layout=False)
     axes = figure.add_axes((0.09, 0.085, 0.783, 0.87), xticks=[], yticks=[])
     colormap = matplotlib.colormaps["viridis"].with_extremes(bad="lightgrey")
     # The scale always includes 0, so that a collapse of all similarities towards 1 is visible.
     image = axes.imshow(similarity, colormap, vmin=min(0, similarity.min(axis=None)), vmax=1)
-    indices = range(0, len(similarity), -(-len(similarity) // _MAX_LABEL_COUNT))
+    label_step = math.ceil(len(similarity) / _MAX_LABEL_COUNT)
+    indices = range(0, len(similarity), label_step)
     font_size = min(9, 420 / len(indices))
     for index in indices:  # Text artists render several times faster than tick labels
         label = _format_label(similarity.index[index])
@@ -53,13 +56,15 @@ def plot_heat_map(similarity: pd.DataFrame, title: str) -> Figure:
 
 @render_plot
 def plot_category_map(coordinates: pd.DataFrame, title: str) -> Figure:
+    """Plot each character at its two `coordinates`, with a marker for its orthographic category."""
     figure = Figure(figsize=(7, 6.4), constrained_layout=False)
     axes = figure.add_axes((0.12, 0.155, 0.86, 0.795))
     categories = np.array([_classify_character(character) for character in coordinates.index])
     for category, (colour, marker) in _STYLES.items():
-        if len(members := coordinates[categories == category]):
+        members = coordinates[categories == category]
+        if len(members):
             x, y = members.to_numpy().T
-            axes.scatter(x, y, 130, colour, marker=marker, alpha=0.45, linewidths=0, label=category)
+            axes.scatter(x, y, s=130, c=colour, marker=marker, alpha=0.45, linewidths=0, label=category)
     for character, x, y in coordinates.itertuples():
         axes.text(x, y, _format_label(character), ha="center", va="center_baseline", size=8)
     axes.set(title=title, xlabel=coordinates.columns[0], ylabel=coordinates.columns[1])
@@ -73,6 +78,7 @@ def _format_label(character: str) -> str:
 
 
 def _classify_character(character: str) -> str:
+    """Return the key of `_STYLES` for `character`."""
     if character.isdigit():
         return "Digit"
     if not (character.isupper() or character.islower()):

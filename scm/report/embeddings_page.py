@@ -36,11 +36,10 @@ def build_report_files(results: Embeddings, umap: bool) -> dict[str, Content]:
         if tests := build_test_table(results, name):
             page.add_table(tests.table, FORMATS)
             page.add_paragraph(tests.caption)
-        prefix, similarity = results.get_file_prefix(name), results.similarity(name)
-        heat_map, scatter = (
-            plot_heat_map(similarity, name),
-            plot_category_map(project_similarity(similarity, umap), name),
-        )
+        prefix = results.get_file_prefix(name)
+        similarity = results.similarity(name)
+        heat_map = plot_heat_map(similarity, name)
+        scatter = plot_category_map(project_similarity(similarity, umap), name)
         page.add_figure(heat_map, "The cosine of each pair of characters, averaged over runs. Grey: no vector.")
         page.add_figure(scatter, "The same similarities in two dimensions, as in the paper's Figure 3.")
         files |= heat_map.to_files(f"{prefix}heatmap") | scatter.to_files(f"{prefix}map")

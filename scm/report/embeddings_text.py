@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scm.embeddings.categories import ALPHA, build_contrasts
+from scm.embeddings.characters import PAPER_CHARACTERS
 from scm.embeddings.published import BEST_NEURAL, BEST_RANDIND, to_paper_method
 from scm.embeddings.results import Embeddings
 
@@ -12,6 +13,8 @@ FORMATS = dict.fromkeys(["within", "across", "t", "t_max", "paper_within", "pape
 
 
 class CategoryTestTable(NamedTuple):
+    """One model's category tests, formatted for display."""
+
     table: pd.DataFrame
     caption: str
 
@@ -25,30 +28,34 @@ def select_featured_models(results: Embeddings) -> list[str]:
 
 
 def format_corpus_sizes(results: Embeddings) -> str:
-    sizes = " or ".join(
-        f"{row.characters:,} characters ({row.alphabet:,} unique) {'with' if row.word_boundaries else 'without'} spaces"
-        for row in results.corpus.itertuples()
-    )
-    documents = results.corpus["documents"].iloc[0]
-    return f"Trained on {documents:,} document{'s' * int(documents > 1)}: {sizes}."
+    """Return a sentence with the corpus's document count, and its character counts with or without spaces."""
+    sizes = []
+    for row in results.corpus.itertuples():
+        spaces = "with spaces" if row.word_boundaries else "without spaces"
+        sizes.append(f"{row.characters:,} characters ({row.alphabet:,} unique) {spaces}")
+    document_count = results.corpus["documents"].iloc[0]
+    document_noun = "documents" if document_count > 1 else "document"
+    return f"Trained on {document_count:,} {document_noun}: {' or '.join(sizes)}."
 
 
 def build_test_table(results: Embeddings, name: str) -> CategoryTestTable | None:
+    """Return the category tests of the model `name`; None if too few characters have vectors for any test."""
     table = results.categories[results.categories["model"] == name]
     if table.empty:
         return None
-    runs_sentence = (
-        f" Means are over {results.spec.runs} runs; t and p are for the smallest t, and t_max is the largest."
-    )
     caption = f"Mean cosines within and across categories, with one-tailed t-tests (effect: p < {ALPHA})."
-    caption += runs_sentence * (results.spec.runs > 1)
-    for paper_model in table["paper_model"].dropna()[:1]:
+    hidden_columns = ["model", "paper_model"]
+    if results.spec.runs > 1:
+        caption += f" Means are over {results.spec.runs} runs; "
+        caption += "t and p are for the smallest t, and t_max is the largest."
+    else:
+        hidden_columns.append("t_max")
+    paper_models = table["paper_model"].dropna()
+    if len(paper_models):
+        paper_model = paper_models.iloc[0]
         is_same_model = paper_model == to_paper_method(results.models[name]).name
-        caption += (
-            f" The paper's values are for {'this model' if is_same_model else f'another model, {paper_model},'} "
-            "on the TASA corpus, which is not public."
-        )
-    hidden_columns = ["model", "paper_model"] + ["t_max"] * (results.spec.runs == 1)
+        subject = "this model" if is_same_model else f"another model, {paper_model},"
+        caption += f" The paper's values are for {subject} on the TASA corpus, which is not public."
     p_values = ["< 0.0001" if value < 0.0001 else f"{value:.4f}" for value in table["p"]]
     return CategoryTestTable(table.drop(columns=hidden_columns).assign(p=p_values), caption)
 
@@ -60,9 +67,12 @@ def summarize_effects(results: Embeddings) -> pd.DataFrame:
 
 
 def list_notices(results: Embeddings) -> list[str]:
+    """Return the caveats of `results`: contrasts that could not be tested, and training that is approximate."""
     notices = []
     tested_names = set(results.categories["contrast"])
-    if untested_names := [contrast.name for contrast in build_contrasts(["A"]) if contrast.name not in tested_names]:
+    all_names = [contrast.name for contrast in build_contrasts(list(PAPER_CHARACTERS))]
+    untested_names = [name for name in all_names if name not in tested_names]
+    if untested_names:
         notices.append(
             f"Too few of the paper's 62 letters and digits have vectors for its tests of {', '.join(untested_names)}."
         )

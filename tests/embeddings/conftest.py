@@ -1,3 +1,5 @@
+"""Corpora and comparison functions for the tests of embeddings."""
+
 from pathlib import Path
 
 import numpy as np

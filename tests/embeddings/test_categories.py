@@ -1,3 +1,5 @@
+"""The within-category against cross-category t-tests."""
+
 import numpy as np
 import pytest
 from scipy.stats import ttest_ind
@@ -24,7 +26,10 @@ def test_contrast_masks_select_pairs_by_label():
     characters = "b1aA2yBé,e"
 
     def list_pairs(mask):
-        return {"".join(sorted(characters[i] + characters[j])) for i, j in np.argwhere(mask)}
+        return {
+            "".join(sorted(characters[first_index] + characters[second_index]))
+            for first_index, second_index in np.argwhere(mask)
+        }
 
     actual = {
         contrast.name: (list_pairs(contrast.within), list_pairs(contrast.across))

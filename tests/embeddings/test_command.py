@@ -1,3 +1,5 @@
+"""The outputs and errors of `scm train-embeddings`."""
+
 import json
 import os
 import subprocess

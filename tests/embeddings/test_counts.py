@@ -1,3 +1,5 @@
+"""Co-occurrence counts, position codes and RandInd."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -50,7 +52,7 @@ def test_document_and_character_counts_are_exact(build_corpus, text, model, bloc
 def test_count_table_matches_paper_figure_1(build_corpus):
     corpus = build_corpus("brown\nfox", replace(RANDIND, radius=2))
     window = corpus.get_count_table(2)[corpus.alphabet.index("o")]
-    contexts = [{corpus.alphabet[i] for i in np.flatnonzero(offset)} for offset in window]
+    contexts = [{corpus.alphabet[index] for index in np.flatnonzero(offset)} for offset in window]
     assert contexts == [{"b"}, {"r", "f"}, {"w", "x"}, {"n"}]
 
 

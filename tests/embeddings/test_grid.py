@@ -1,3 +1,5 @@
+"""Grids of models: their settings, seeds, checkpoints and workers."""
+
 import threading
 
 import numpy as np

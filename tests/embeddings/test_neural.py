@@ -1,3 +1,5 @@
+"""The neural models' training methods against the literal implementation and each other."""
+
 from dataclasses import replace
 
 import numpy as np

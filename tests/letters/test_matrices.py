@@ -1,3 +1,5 @@
+"""Reading character matrices, and telling distances from similarities."""
+
 import csv
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The built-in predictors of character similarity: features, names, pixels and frequency."""
+
 import string
 from collections import Counter
 

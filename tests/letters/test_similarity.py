@@ -1,3 +1,5 @@
+"""Graded letter weights, built in and from a user's matrix."""
+
 import runpy
 import string
 

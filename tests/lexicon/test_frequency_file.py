@@ -1,3 +1,5 @@
+"""Reading a user's list of words and frequencies."""
+
 import itertools
 import logging
 

@@ -1,3 +1,5 @@
+"""The built-in vocabularies, their edits, and the lexicon's lookups."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,7 +86,7 @@ def test_derived_arrays_equal_their_definitions():
         ("italian", "infortunisti", (False, False, True)),  # screened by its prefix
     ],
 )
-def test_screening_levels(name, string, expected):
+def test_screening_distinguishes_words_listed_and_attested_strings(name, string, expected):
     lexicon = load_lexicon(name)
     assert (lexicon.is_word(string), lexicon.is_listed(string), lexicon.is_attested(string)) == expected
 

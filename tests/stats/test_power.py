@@ -1,3 +1,5 @@
+"""The power of a contrast with crossed random effects."""
+
 import numpy as np
 import pytest
 from hypothesis import given

@@ -55,13 +55,10 @@ def test_means_that_differ_only_by_rounding_are_tied():
 )
 def test_spearman_equals_scipy_with_ties_missing_values_and_repeats(runs, samples, weights):
     repeats = np.ones((3, 12), int) if weights is None else weights
-    expected = [
-        [
-            compute_reference_rho(run.repeat(n), sample.repeat(n)) if np.isfinite(sample).sum() >= 3 else np.nan
-            for sample, n in zip(samples, repeats, strict=True)
-        ]
-        for run in runs
-    ]
+    expected = np.full((len(runs), len(samples)), np.nan)
+    for column, (sample, counts) in enumerate(zip(samples, repeats, strict=True)):
+        if np.isfinite(sample).sum() >= 3:
+            expected[:, column] = [compute_reference_rho(run.repeat(counts), sample.repeat(counts)) for run in runs]
     assert_allclose(RankedRuns(runs).compute_spearman(samples, weights), expected, atol=1e-12)
 
 
@@ -83,7 +80,7 @@ def test_ceiling_equals_its_definition(missing_fraction):
     ranks = pd.DataFrame(rankdata(times, axis=1, nan_policy="omit") - 0.5)
     ranks = ranks.div(ranks.count(axis=1), axis=0)
     low = np.mean(
-        [compute_reference_rho(row, ranks.drop(i).mean().round(12).to_numpy()) for i, row in enumerate(times)]
+        [compute_reference_rho(row, ranks.drop(index).mean().round(12).to_numpy()) for index, row in enumerate(times)]
     )
     high = np.mean([compute_reference_rho(row, ranks.mean().round(12).to_numpy()) for row in times])
     assert compute_noise_ceiling(times) == pytest.approx((low, high), abs=1e-12)
@@ -99,7 +96,9 @@ def test_least_squares_equals_statsmodels():
     actual = fit_ols(x, y)
     expected = np.column_stack([full.params, full.bse, full.tvalues, full.pvalues])
     assert_allclose(actual.coefficients[["b", "se", "t", "p"]], expected, rtol=1e-7)
-    assert_allclose(actual.coefficients["vif"][1:], [variance_inflation_factor(design, i) for i in (1, 2, 3, 4)])
+    assert_allclose(
+        actual.coefficients["vif"][1:], [variance_inflation_factor(design, index) for index in (1, 2, 3, 4)]
+    )
     overall, nested = actual.compute_f_test(), actual.compute_f_test(fit_ols(x[[0, 1]], y))
     assert (actual.adjusted_r2, overall.f, overall.p) == pytest.approx((full.rsquared_adj, full.fvalue, full.f_pvalue))
     assert (nested.f, nested.p, nested.df1) == pytest.approx(full.compare_f_test(reduced))
@@ -119,12 +118,12 @@ def test_wins_equal_a_loop_over_scipy(missing_fraction):
     runs, times = rng.normal(size=(12, 30)), draw_incomplete_normal(rng, (8, 30), missing_fraction)
     resampler = Resampler(RankedRuns(runs), np.arange(4).repeat(3), SAMPLER)
     expected = np.zeros(4)
-    for counts in next(SAMPLER.map_blocks("Subsamples", 40, lambda rng, n: draw_subsets(rng, n, 8, 3))):
+    (samples,) = SAMPLER.map_blocks("Subsamples", 40, lambda rng, size: draw_subsets(rng, size, 8, 3))
+    for counts in samples:
         assert counts.sum() == 3
         means = np.nanmean(times[counts == 1], axis=0)
-        medians = np.median(np.reshape([compute_reference_rho(run, means) for run in runs], (2, 2, 3)), axis=2).round(
-            12
-        )
+        rho = np.reshape([compute_reference_rho(run, means) for run in runs], (2, 2, 3))  # classes x models x runs
+        medians = np.median(rho, axis=2).round(12)
         expected += (medians == medians.max(axis=1, keepdims=True)).ravel()
     assert_array_equal(resampler.count_wins(times, np.array([0, 0, 1, 1]), 40, 3), expected)
     assert expected.all()
@@ -136,20 +135,21 @@ def test_character_bootstrap_equals_a_loop_over_scipy():
     pair_index = np.full((10, 10), -1)
     pair_index[pairs.first, pairs.second] = np.arange(len(pairs))
     expected = []
-    for counts in next(SAMPLER.map_blocks("Character bootstrap", 100, lambda g, n: draw_bootstrap_counts(g, n, 10))):
+    (samples,) = SAMPLER.map_blocks("Character bootstrap", 100, lambda rng, size: draw_bootstrap_counts(rng, size, 10))
+    for counts in samples:
         characters = np.arange(10).repeat(counts.astype(int))
         indices = pair_index[np.ix_(characters, characters)]
         expected.append(compute_reference_rho(run[indices[indices >= 0]], means[indices[indices >= 0]]))
     resampler = Resampler(RankedRuns(run[None]), np.zeros(1, int), SAMPLER)
     interval = resampler.bootstrap_characters(pairs, means, 100)
-    assert_allclose(interval[:, 0], np.percentile(expected, [2.5, 97.5]))
+    assert_allclose([interval.low[0], interval.high[0]], np.percentile(expected, [2.5, 97.5]))
 
 
 def test_participant_bootstrap_approximates_the_normal_interval():
     participant_values = np.random.default_rng(7).normal(0.2, 0.1, (1, 200))
     interval = Resampler(None, np.zeros(1, int), SAMPLER).bootstrap_participants(participant_values, 4000)
     assert_allclose(
-        interval[:, 0],
+        [interval.low[0], interval.high[0]],
         participant_values.mean() + np.array([-1.96, 1.96]) * participant_values.std() / 200**0.5,
         atol=0.001,
     )

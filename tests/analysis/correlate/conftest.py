@@ -1,3 +1,5 @@
+"""A small synthetic study of characters, and its baseline results."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +40,7 @@ def expected(analyze, matrix, trials):
 
 
 @pytest.fixture(scope="session")
-def assert_as_expected(expected):
+def assert_matches_baseline(expected):
     """Checks that other forms of `matrix` and `trials` gave the same numbers."""
 
     def assert_equal_tables(results):
@@ -57,7 +59,7 @@ def store_training(tmp_path_factory):
         defaults = {"model_class": "neural", "position": "basic", "radius": 2, "word_boundaries": False}
         runs = pd.DataFrame({"model": None} | defaults | {"method": "sgd", "run": 1, "seed": 1} | columns)
         directory = tmp_path_factory.mktemp("sweep")
-        settings = {"characters": characters, "counts": [n**2 for n in range(len(characters))]}
+        settings = {"characters": characters, "counts": [index**2 for index in range(len(characters))]}
         write_results(directory, COMMAND, build_run_files(runs, similarities), settings)
         return directory
 

@@ -1,3 +1,5 @@
+"""The exclusion and normalization of trials in `scm correlate`."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,26 +13,26 @@ def get_removed_counts(results):
 
 
 def test_default_cleaning_matches_paper(trials, expected):
-    different = trials[trials["char1"] != trials["char2"]]
-    correct_trials = different[different["correct"] == 1]
-    z = correct_trials.groupby("participant")["rt"].transform(lambda rt: (rt - rt.mean()) / rt.std())
-    retained = correct_trials[z.abs() <= 2.5]
+    different_trials = trials[trials["char1"] != trials["char2"]]
+    correct_trials = different_trials[different_trials["correct"] == 1]
+    z_scores = correct_trials.groupby("participant")["rt"].transform(lambda rt: (rt - rt.mean()) / rt.std())
+    retained = correct_trials[z_scores.abs() <= 2.5]
     scaled = retained["rt"] / retained.groupby("participant")["rt"].transform("mean")
     means = scaled.groupby(list(np.sort(retained[["char1", "char2"]].to_numpy(str)).T)).mean()
     assert_allclose(expected.pairs.set_index(["char1", "char2"])["rt"], means)
     assert list(get_removed_counts(expected).values()) == [
         0,
         45,
-        len(different) - len(correct_trials),
+        len(different_trials) - len(correct_trials),
         len(correct_trials) - len(retained),
         0,
     ]
-    assert expected.cleaning["remaining"].iloc[-1] == len(retained) < len(correct_trials) < len(different)
+    assert expected.cleaning["remaining"].iloc[-1] == len(retained) < len(correct_trials) < len(different_trials)
 
 
-def test_excluded_trials_do_not_widen_the_outlier_limit(analyze, matrix, trials, assert_as_expected):
+def test_excluded_trials_do_not_widen_the_outlier_limit(analyze, matrix, trials, assert_matches_baseline):
     unused = (trials["char1"] == trials["char2"]) | (trials["correct"] == 0)
-    assert_as_expected(analyze(matrix, trials.assign(rt=trials["rt"].mask(unused, 5000))))
+    assert_matches_baseline(analyze(matrix, trials.assign(rt=trials["rt"].mask(unused, 5000))))
 
 
 @pytest.fixture

@@ -89,10 +89,10 @@ def test_options_are_passed_to_the_analysis(cli, write, input_paths, analyze, ma
 
 def test_failed_run_preserves_previous_results(cli, input_paths, write, tmp_path):
     cli("correlate", *input_paths, *NO_REPORT_OPTIONS, "--out", "out")
-    before = read_outputs(tmp_path / "out")
+    previous_outputs = read_outputs(tmp_path / "out")
     failed = cli("correlate", input_paths[0], write("bad.csv", "char1,char2\nA,B\n"), "--out", "out", status=2)
     assert "bad.csv has no column for rt" in failed.stderr
-    assert read_outputs(tmp_path / "out") == before
+    assert read_outputs(tmp_path / "out") == previous_outputs
 
 
 def test_output_directory_with_inputs_is_rejected(cli, input_paths, write):
@@ -103,10 +103,12 @@ def test_output_directory_with_inputs_is_rejected(cli, input_paths, write):
         assert read_outputs(times.parent) == {"pairs.csv": input_paths[1].read_bytes()}
 
 
-def test_the_manual_has_every_option_and_limit(root):
+def test_manual_has_every_option_and_limit(root):
     manual = "".join((root / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("correlate", "data"))
     assert Settings.model_fields.keys() < {option.name for option in run_correlate_command.params}
     assert [
-        o.opts[0] for o in run_correlate_command.params if o.opts[0].startswith("--") and o.opts[0] not in manual
+        command_option.opts[0]
+        for command_option in run_correlate_command.params
+        if command_option.opts[0].startswith("--") and command_option.opts[0] not in manual
     ] == []
     assert [name for name, value in vars(limits).items() if name.isupper() and f"{value:,}" not in manual] == []

@@ -26,7 +26,7 @@ def test_correlations_are_invariant_to_order_and_unit(analyze, matrix, trials, s
 
 
 def test_intervals_resample_participants_and_characters_separately(analyze, matrix, trials):
-    duplicated_trials = pd.concat(trials.query("participant == 1").assign(participant=n) for n in range(3))
+    duplicated_trials = pd.concat(trials.query("participant == 1").assign(participant=index) for index in range(3))
     row = analyze(matrix, duplicated_trials, bootstraps=200).correlations.iloc[0]
     assert (row.participant_ci_low, row.participant_ci_high) == pytest.approx((row.participant_rho,) * 2)
     assert row.ci_low + 0.05 < row.rho < row.ci_high - 0.05
@@ -74,7 +74,7 @@ def test_constant_values_are_rejected(analyze, matrix, trials):
 
 
 def test_too_many_characters_are_rejected(analyze, matrix):
-    labels = [f"c{n}" for n in range(limits.MAX_CHARACTER_COUNT)]
+    labels = [f"c{index}" for index in range(limits.MAX_CHARACTER_COUNT)]
     with pytest.raises(InputError, match=r"301 different characters .* the limit is 300"):
         analyze(matrix, pd.DataFrame({"char1": "A", "char2": labels, "rt": 500}))
 

@@ -20,46 +20,54 @@ def to_long_format(matrix):
 
 
 FORMATTERS = {
-    "plain": lambda m: m.to_csv(),
-    "semicolons and decimal commas": lambda m: m.to_csv(sep=";", decimal=",", index_label="character"),
-    "UTF-16 with tabs": lambda m: m.to_csv(sep="\t").encode("utf-16"),
-    "reordered columns": lambda m: m.iloc[:, [3, 8, 0, 5, 1, 7, 2, 6, 4]].to_csv(),
-    "reordered columns of a triangle": lambda m: m.where(LOWER_TRIANGLE, 0).iloc[:, ::-1].to_csv(),
-    "a column of remarks": lambda m: m.assign(remarks=["check", "", "2", *"      "]).to_csv(),
-    "unnamed remarks among the columns": lambda m: m.assign(**{"": "ok"}).iloc[:, [0, 9, *range(1, 9)]].to_csv(),
-    "labels in the last column": lambda m: m.assign(character=m.index).to_csv(index=False),
-    "remarks before the labels": lambda m: m.reset_index().set_axis(["ok"] * 9).to_csv(index_label="remarks"),
-    "reordered columns without a corner": lambda m: m.iloc[:, ::-1].to_csv(index_label=False),
-    "a row per pair with a numeric remark": lambda m: to_long_format(m).assign(note=["2", *["ok"] * 80]).to_csv(),
-    "a column of means": lambda m: m.assign(mean=m.mean()).to_csv(),
-    "a title": lambda m: "Cosines of model 3\n\n" + m.to_csv(),
-    "a blank upper half": lambda m: m.where(LOWER_TRIANGLE).to_csv(),
-    "zeros in the lower half": lambda m: m.where(LOWER_TRIANGLE.T, 0).to_csv(),
-    "a trimmed triangle with zeros": lambda m: m.where(LOWER_TRIANGLE, 0).iloc[1:, :-1].to_csv(),
-    "R's write.table": lambda m: m.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
-    "R's names for digits": lambda m: m.rename(columns=lambda c: "X" * c.isdigit() + c).to_csv(),
-    "R's header without a corner": lambda m: m.to_csv(sep="\t", index_label=False),
-    "R's quotation marks": lambda m: m.to_csv(quoting=csv.QUOTE_NONNUMERIC),
-    "the space among the characters": lambda m: m.reindex([" ", *m], columns=[" ", *m]).fillna(0.5).to_csv(),
-    "a row per pair": lambda m: to_long_format(m).assign(note="checked").to_csv(),
-    "a row per pair in one order": lambda m: to_long_format(m).query("char1 > char2").to_csv(index=False),
+    "plain": lambda frame: frame.to_csv(),
+    "semicolons and decimal commas": lambda frame: frame.to_csv(sep=";", decimal=",", index_label="character"),
+    "UTF-16 with tabs": lambda frame: frame.to_csv(sep="\t").encode("utf-16"),
+    "reordered columns": lambda frame: frame.iloc[:, [3, 8, 0, 5, 1, 7, 2, 6, 4]].to_csv(),
+    "reordered columns of a triangle": lambda frame: frame.where(LOWER_TRIANGLE, 0).iloc[:, ::-1].to_csv(),
+    "a column of remarks": lambda frame: frame.assign(remarks=["check", "", "2", *"      "]).to_csv(),
+    "unnamed remarks among the columns": lambda frame: (
+        frame.assign(**{"": "ok"}).iloc[:, [0, 9, *range(1, 9)]].to_csv()
+    ),
+    "labels in the last column": lambda frame: frame.assign(character=frame.index).to_csv(index=False),
+    "remarks before the labels": lambda frame: frame.reset_index().set_axis(["ok"] * 9).to_csv(index_label="remarks"),
+    "reordered columns without a corner": lambda frame: frame.iloc[:, ::-1].to_csv(index_label=False),
+    "a row per pair with a numeric remark": lambda frame: (
+        to_long_format(frame).assign(note=["2", *["ok"] * 80]).to_csv()
+    ),
+    "a column of means": lambda frame: frame.assign(mean=frame.mean()).to_csv(),
+    "a title": lambda frame: "Cosines of model 3\n\n" + frame.to_csv(),
+    "a blank upper half": lambda frame: frame.where(LOWER_TRIANGLE).to_csv(),
+    "zeros in the lower half": lambda frame: frame.where(LOWER_TRIANGLE.T, 0).to_csv(),
+    "a trimmed triangle with zeros": lambda frame: frame.where(LOWER_TRIANGLE, 0).iloc[1:, :-1].to_csv(),
+    "R's write.table": lambda frame: frame.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+    "R's names for digits": lambda frame: frame.rename(
+        columns=lambda character: "X" * character.isdigit() + character
+    ).to_csv(),
+    "R's header without a corner": lambda frame: frame.to_csv(sep="\t", index_label=False),
+    "R's quotation marks": lambda frame: frame.to_csv(quoting=csv.QUOTE_NONNUMERIC),
+    "the space among the characters": lambda frame: (
+        frame.reindex([" ", *frame], columns=[" ", *frame]).fillna(0.5).to_csv()
+    ),
+    "a row per pair": lambda frame: to_long_format(frame).assign(note="checked").to_csv(),
+    "a row per pair in one order": lambda frame: to_long_format(frame).query("char1 > char2").to_csv(index=False),
 }
 
 
 @pytest.mark.parametrize("format_name", FORMATTERS)
-def test_file_formats_give_the_same_results(analyze, matrix, trials, write, assert_as_expected, format_name):
-    assert_as_expected(analyze(write("model.csv", FORMATTERS[format_name](matrix)), trials))
+def test_file_formats_give_the_same_results(analyze, matrix, trials, write, assert_matches_baseline, format_name):
+    assert_matches_baseline(analyze(write("model.csv", FORMATTERS[format_name](matrix)), trials))
 
 
-def test_workbook_with_numeric_labels_is_read(analyze, matrix, trials, tmp_path, assert_as_expected):
+def test_workbook_with_numeric_labels_is_read(analyze, matrix, trials, tmp_path, assert_matches_baseline):
     numbered = {digit: int(digit) for digit in "127"}
     with pd.ExcelWriter(tmp_path / "model.xlsx") as workbook:
         pd.DataFrame({"Notes": ["Cosines"]}).to_excel(workbook, sheet_name="About", index=False)
         matrix.rename(index=numbered, columns=numbered).to_excel(workbook, sheet_name="Model")
-    assert_as_expected(analyze(tmp_path / "model.xlsx", trials))
+    assert_matches_baseline(analyze(tmp_path / "model.xlsx", trials))
 
 
-def test_the_two_orders_of_a_pair_are_averaged_with_a_warning(write, caplog):
+def test_two_orders_of_a_pair_are_averaged_with_a_warning(write, caplog):
     models = read_models(write("model.csv", ",A,B,C\nA,1,.2,.5\nB,.4,1,.6\nC,.5,.6,1\n"))
     assert models.similarities.values[0, 0].tolist() == pytest.approx([1, 0.3, 0.5])
     assert "their mean is used" in caplog.text
@@ -95,8 +103,8 @@ def test_tables_of_pairs_in_a_directory_are_named_after_their_files(matrix, writ
     assert read_models(files[0].parent).runs["model"].tolist() == ["a", "b"]
 
 
-def test_dataframe_with_reordered_columns_and_remarks(analyze, matrix, trials, assert_as_expected, caplog):
-    assert_as_expected(analyze(matrix.iloc[:, ::-1].assign(remarks="checked"), trials))
+def test_dataframe_with_reordered_columns_and_remarks(analyze, matrix, trials, assert_matches_baseline, caplog):
+    assert_matches_baseline(analyze(matrix.iloc[:, ::-1].assign(remarks="checked"), trials))
     assert "ignored: remarks" in caplog.text
 
 

@@ -1,3 +1,5 @@
+"""The built-in and custom predictors of the base regression."""
+
 from pathlib import Path
 
 import matplotlib

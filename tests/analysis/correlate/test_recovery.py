@@ -108,7 +108,7 @@ def test_false_positive_rate_is_nominal(store_training):
     assert parametric.mean() > 0.2
 
 
-def test_the_interval_over_characters_covers_the_population_rho():
+def test_interval_over_characters_covers_the_population_rho():
     rng, population = np.random.default_rng(1), [chr(code) for code in range(0x100, 0x100 + 600)]
     vectors = rng.normal(0.5, 1, (600, 20))
     model_pair = PairMatrix(
@@ -120,7 +120,9 @@ def test_the_interval_over_characters_covers_the_population_rho():
         pairs = Pairs.from_characters(sorted(rng.choice(population, 34, replace=False)))
         model, times = model_pair.get_values(pairs)
         resampling = Resampler(RankedRuns(model[None]), np.zeros(1, int), BlockSampler(seed, WorkerPool(1)))
-        low, high = resampling.bootstrap_characters(pairs, times, 256)[:, 0]
+        interval = resampling.bootstrap_characters(pairs, times, 256)
+        low = interval.low[0]
+        high = interval.high[0]
         covered.append(low <= population_rho <= high)
     print(f"95% intervals that contain rho = {population_rho:.2f}: {sum(covered)} of {len(covered)}")
     assert 0.92 < np.mean(covered) < 1

@@ -49,7 +49,7 @@ def test_correlations_equal_those_of_pandas_and_scipy(reference, matrices, resul
     )
 
 
-def test_the_regressions_equal_those_of_statsmodels(results):
+def test_regressions_equal_those_of_statsmodels(results):
     base = "rt ~ pixel_overlap + feature_overlap + name_overlap + frequency_difference"
     reference_results = [smf.ols(formula, results.pairs).fit() for formula in (base, base + " + model")]
     expected = np.vstack([np.column_stack([f.params, f.bse, f.tvalues, f.pvalues]) for f in reference_results])
@@ -63,7 +63,7 @@ def test_the_regressions_equal_those_of_statsmodels(results):
     )
 
 
-def test_the_model_labelled_visual_features_predict_search_times(results):
+def test_model_labelled_visual_features_predict_search_times(results):
     rho = results.pairs.drop(columns=["char1", "char2", "n_participants"]).corr("spearman")["rt"]
     print("Correlations with the times:", rho.round(2).to_dict())
     assert min(rho["feature_overlap"], rho["pixel_overlap"]) > 0.3

@@ -38,34 +38,42 @@ def format_jspsych_csv(trials):
 
 
 FORMATTERS = {
-    "practice in any column": lambda t: prepend_practice(t.assign(section="main"), section="Practice").to_csv(),
-    "a phase after practice": lambda t: prepend_practice(t.assign(phase="post_practice"), phase="prac").to_csv(),
-    "undefined times": lambda t: pd.concat([t, t.head(2).assign(rt="undefined")]).to_csv(),
-    "R's NA for no pair": lambda t: (
-        pd.concat([t.assign(pair=t["char1"] + t["char2"], key="j"), t.head(2)])
+    "practice in any column": lambda table: prepend_practice(table.assign(section="main"), section="Practice").to_csv(),
+    "a phase after practice": lambda table: prepend_practice(
+        table.assign(phase="post_practice"), phase="prac"
+    ).to_csv(),
+    "undefined times": lambda table: pd.concat([table, table.head(2).assign(rt="undefined")]).to_csv(),
+    "R's NA for no pair": lambda table: (
+        pd.concat([table.assign(pair=table["char1"] + table["char2"], key="j"), table.head(2)])
         .drop(columns=["char1", "char2"])
         .to_csv(na_rep="NA")
     ),
-    "semicolons, decimal commas, seconds": lambda t: t.assign(rt=t["rt"] / 1000).to_csv(sep=";", decimal=","),
-    "a title": lambda t: "Experiment 1, all participants\n\n" + t.to_csv(index=False),
-    "blank times": lambda t: pd.concat([t, t.head(9).assign(rt=""), t.tail(9).assign(rt="NA")]).to_csv(),
-    "negative times": lambda t: t.assign(rt=t["rt"] * (2 * t["correct"] - 1)).drop(columns="correct").to_csv(),
-    "an error column": lambda t: t.assign(Error=t["correct"] == 0).drop(columns="correct").to_csv(),
-    "a practice flag": lambda t: prepend_practice(t.assign(practice=0), practice=1).to_csv(index=False),
-    "a practice block": lambda t: prepend_practice(t.assign(block="1"), block="Practice").to_csv(index=False),
-    "a condition that is not practice": lambda t: t.assign(condition="unpractised").to_csv(),
-    "one column for the pair": lambda t: t.assign(char1=t["char1"] + "-" + t["char2"]).to_csv(
+    "semicolons, decimal commas, seconds": lambda table: table.assign(rt=table["rt"] / 1000).to_csv(
+        sep=";", decimal=","
+    ),
+    "a title": lambda table: "Experiment 1, all participants\n\n" + table.to_csv(index=False),
+    "blank times": lambda table: pd.concat(
+        [table, table.head(9).assign(rt=""), table.tail(9).assign(rt="NA")]
+    ).to_csv(),
+    "negative times": lambda table: (
+        table.assign(rt=table["rt"] * (2 * table["correct"] - 1)).drop(columns="correct").to_csv()
+    ),
+    "an error column": lambda table: table.assign(Error=table["correct"] == 0).drop(columns="correct").to_csv(),
+    "a practice flag": lambda table: prepend_practice(table.assign(practice=0), practice=1).to_csv(index=False),
+    "a practice block": lambda table: prepend_practice(table.assign(block="1"), block="Practice").to_csv(index=False),
+    "a condition that is not practice": lambda table: table.assign(condition="unpractised").to_csv(),
+    "one column for the pair": lambda table: table.assign(char1=table["char1"] + "-" + table["char2"]).to_csv(
         columns=["participant", "char1", "rt", "correct"], header=["PID", "Pair", "RT (ms)", "Acc"]
     ),
-    "digits as decimals": lambda t: t.replace({"1": "1.0", "2": "2.0", "7": "7.0"}).to_csv(),
+    "digits as decimals": lambda table: table.replace({"1": "1.0", "2": "2.0", "7": "7.0"}).to_csv(),
     "E-Prime": format_eprime_export,
     "jsPsych": format_jspsych_csv,
 }
 
 
 @pytest.mark.parametrize("format_name", FORMATTERS)
-def test_file_formats_give_the_same_results(analyze, matrix, trials, write, assert_as_expected, format_name):
-    assert_as_expected(analyze(matrix, write("times.csv", FORMATTERS[format_name](trials))))
+def test_file_formats_give_the_same_results(analyze, matrix, trials, write, assert_matches_baseline, format_name):
+    assert_matches_baseline(analyze(matrix, write("times.csv", FORMATTERS[format_name](trials))))
 
 
 def test_practice_is_counted_under_its_marker(analyze, matrix, trials, write):
@@ -74,17 +82,17 @@ def test_practice_is_counted_under_its_marker(analyze, matrix, trials, write):
     assert "Practice" not in analyze(matrix, path, keep_practice=True).cleaning.to_csv()
 
 
-def test_workbook_with_numeric_labels_is_read(analyze, matrix, trials, tmp_path, assert_as_expected):
+def test_workbook_with_numeric_labels_is_read(analyze, matrix, trials, tmp_path, assert_matches_baseline):
     with pd.ExcelWriter(tmp_path / "times.xlsx") as workbook:
         trials.head(30).to_excel(workbook, sheet_name="Pilot")
         trials.map(lambda cell: int(cell) if str(cell).isdigit() else cell).to_excel(workbook, sheet_name="Main")
     with pytest.raises(InputError, match="several sheets"):
         analyze(matrix, tmp_path / "times.xlsx")
-    assert_as_expected(analyze(matrix, tmp_path / "times.xlsx", sheet="Main"))
+    assert_matches_baseline(analyze(matrix, tmp_path / "times.xlsx", sheet="Main"))
 
 
 @pytest.mark.parametrize("has_identifier", [True, False])
-def test_psychopy_directory_is_read(analyze, matrix, trials, write, assert_as_expected, has_identifier):
+def test_psychopy_directory_is_read(analyze, matrix, trials, write, assert_matches_baseline, has_identifier):
     for participant, participant_trials in trials.groupby("participant"):
         participant_trials = prepend_practice(participant_trials, loop=0)
         rows = pd.DataFrame(
@@ -99,7 +107,7 @@ def test_psychopy_directory_is_read(analyze, matrix, trials, write, assert_as_ex
         )
         path = write(f"data/p{participant}.csv", rows.to_csv(index=False).encode("utf-8-sig"))
         write(f"data/p{participant}.psydat", b"\x80")
-    assert_as_expected(analyze(matrix, path.parent))
+    assert_matches_baseline(analyze(matrix, path.parent))
 
 
 def test_pair_means_and_square_matrix_give_the_same_rho(analyze, matrix, expected, write):
@@ -120,25 +128,31 @@ def test_standardized_means_keep_negative_values(analyze, matrix, expected):
     assert analyze(matrix, scores).correlations["rho"][0] == expected.correlations["rho"][0]
 
 
-def test_two_possible_columns_are_ambiguous(analyze, matrix, trials, assert_as_expected):
+def test_two_possible_columns_are_ambiguous(analyze, matrix, trials, assert_matches_baseline):
     ambiguous_trials = trials.assign(**{"mask.RT": 1})
     with pytest.raises(InputError, match=r"rt could be any of the columns rt, mask.RT. .* `columns=..rt.: .NAME"):
         analyze(matrix, ambiguous_trials)
-    assert_as_expected(analyze(matrix, ambiguous_trials, columns={"rt": "rt"}))
+    assert_matches_baseline(analyze(matrix, ambiguous_trials, columns={"rt": "rt"}))
 
 
 @pytest.mark.parametrize(
     ("corrupt_trials", "message"),
     [
-        (lambda t: t.drop(columns="participant"), "seems to hold trials"),
-        (lambda t: t.drop(columns="char2"), "no column for char2"),
-        (lambda t: t.assign(rt=t["rt"].astype(str).mask(t.index == 4, "fast")), "row 6, column 'rt': 'fast'"),
-        (lambda t: t.assign(correct=t["correct"].mask(t.index == 4, 2)), "row 6, column 'correct': '2' is"),
+        (lambda table: table.drop(columns="participant"), "seems to hold trials"),
+        (lambda table: table.drop(columns="char2"), "no column for char2"),
         (
-            lambda t: t.assign(participant=t["participant"].mask(t.index == 4)),
+            lambda table: table.assign(rt=table["rt"].astype(str).mask(table.index == 4, "fast")),
+            "row 6, column 'rt': 'fast'",
+        ),
+        (
+            lambda table: table.assign(correct=table["correct"].mask(table.index == 4, 2)),
+            "row 6, column 'correct': '2' is",
+        ),
+        (
+            lambda table: table.assign(participant=table["participant"].mask(table.index == 4)),
             "row 6.*participant is missing",
         ),
-        (lambda t: t.assign(rt=t["rt"] - 520), "too many times are negative"),
+        (lambda table: table.assign(rt=table["rt"] - 520), "too many times are negative"),
     ],
 )
 def test_errors_name_the_location(analyze, matrix, trials, write, corrupt_trials, message):
@@ -178,7 +192,7 @@ def test_accuracy_of_another_response_is_ambiguous(analyze, matrix, trials, name
         analyze(matrix, rows)
 
 
-def test_a_directory_counts_each_participant_once(analyze, matrix, trials, write, caplog):
+def test_directory_counts_each_participant_once(analyze, matrix, trials, write, caplog):
     for name, rows in trials.groupby("participant"):
         directory = write(f"data/s{name}.csv", rows.drop(columns="participant").to_csv()).parent
     assert analyze(matrix, directory, exclude={"participant": f"s{name}"}).participants == 4

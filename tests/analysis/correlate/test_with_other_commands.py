@@ -46,7 +46,7 @@ def test_effects_and_means_are_joined_by_group(primed_simulation):
         assert (actual.level, actual.n_pairs, actual.r) == ("priming", 10, pytest.approx(1))
 
 
-def test_the_groups_of_an_unprimed_experiment_are_its_conditions():
+def test_groups_of_an_unprimed_experiment_are_its_conditions():
     simulation = scm.simulate(stimuli=pd.DataFrame({"target": TARGETS, "n": list("aabbccdd")}), by="n")
     times = np.array([610, 570, 560, 590, 520, 500, 540, 515])
     actual = scm.correlate(simulation, pd.DataFrame({"word": TARGETS, "rt": times})).correlations
@@ -72,7 +72,10 @@ def test_trained_embeddings_against_the_example_times(cli, root, write, tmp_path
     times, fast_options = root / "stimuli/synthetic_same_different.csv", ("--permutations", 0, "--no-report")
     cli("correlate", "embeddings", times, *fast_options, "--out", "directory")
     cli("correlate", "embeddings/similarity.csv", times, *fast_options, "--out", "matrix")
-    directory, matrix = (pd.read_csv(tmp_path / out / "correlations.csv").iloc[0] for out in ("directory", "matrix"))
+    directory, matrix = (
+        pd.read_csv(tmp_path / output_directory / "correlations.csv").iloc[0]
+        for output_directory in ("directory", "matrix")
+    )
     assert (directory.n_pairs, directory.rho) == pytest.approx((matrix.n_pairs, matrix.rho), abs=1e-4)
     assert (directory.model_class, directory.n_pairs > 500) == ("randind", True)
 

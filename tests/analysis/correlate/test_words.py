@@ -95,7 +95,9 @@ def test_trials_are_cleaned_and_give_a_ceiling(simulation, items, write):
     words = items.query("lexicality == 'word'")
     times = words["rt"].to_numpy() + noise[:, words.index]
     assert actual["r"] == pytest.approx(pearsonr(words["latency"], times.mean(axis=0)).statistic)
-    assert actual["participant_rho"] == pytest.approx(np.mean([spearmanr(words["latency"], e)[0] for e in times]))
+    assert actual["participant_rho"] == pytest.approx(
+        np.mean([spearmanr(words["latency"], effect)[0] for effect in times])
+    )
     assert 0.5 < actual["ceiling_low"] < actual["ceiling_high"] < 1
 
 
