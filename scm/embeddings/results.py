@@ -12,7 +12,7 @@ import pandas as pd
 from scm.embeddings.categories import compute_category_tests
 from scm.embeddings.characters import format_character
 from scm.embeddings.published import get_published_tests
-from scm.embeddings.spec import Model, TrainingSpec
+from scm.embeddings.spec import Model, SettingValue, TrainingSpec
 from scm.embeddings.stored import COMMAND, build_run_files
 from scm.errors import InputError, format_list, format_suggestion
 from scm.io.checkpoints import Checkpoints
@@ -48,7 +48,7 @@ class Embeddings(PlottableResult):
         seeds = self.spec.generate_seeds()
         rows = []
         for name, model in self.models.items():
-            settings = {"model": name, "model_class": model.model}
+            settings: dict[str, SettingValue] = {"model": name, "model_class": model.model}
             settings |= {key: value for key, value in model.get_settings().items() if key != "model"}
             rows += [settings | {"run": run, "seed": seed} for run, seed in enumerate(seeds, 1)]
         runs = pd.DataFrame(rows)
