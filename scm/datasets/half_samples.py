@@ -36,6 +36,7 @@ def draw_half_samples(dataset: Dataset, seed: int) -> HalfSamples:
 def _split_measurements(
     rows: pd.DataFrame, measurements: pd.DataFrame, rng: np.random.Generator
 ) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Split the participants at random `_SPLIT_COUNT` times, and return each half's mean `measurements` by row."""
     row_indices = measurements["row"].to_numpy()
     participants = pd.factorize(measurements["participant"], sort=True)[0]
     items = pd.factorize(rows["target"])[0] if "target" in rows else np.zeros(len(rows), int)
@@ -62,7 +63,10 @@ def _split_measurements(
 
 
 def _simulate_halves(rows: pd.DataFrame, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Adding and subtracting one draw of the sampling error gives two half samples with independent errors."""
+    """Simulate two half samples of the means in `rows`, from their standard errors.
+
+    Adding and subtracting one draw of the sampling error gives two halves with independent errors.
+    """
     errors = {"rt": rows["rt_sd"] / np.sqrt(rows["n"])}
     if "accuracy" in rows:
         trial_counts = (rows["n"] / rows["accuracy"]).where((rows["accuracy"] > 0) & (rows["n"] > 0))

@@ -75,7 +75,7 @@ class TableSet:
                 is_removed |= mask
         for step, count in counts.items():
             self.cleaning.record(step, count)
-        self._select_rows(masks)
+        self._drop_rows(masks)
 
     def require_role(self, *alternatives: str, is_optional: bool = False) -> None:
         """Remove the files that have a value for none of these roles, as when a participant quits early."""
@@ -103,9 +103,10 @@ class TableSet:
 
     def _remove_masked_rows(self, step: str, masks: Sequence[np.ndarray], report_empty_files: bool = True) -> None:
         self.cleaning.record(step, sum(int(mask.sum()) for mask in masks))
-        self._select_rows(masks, report_empty_files)
+        self._drop_rows(masks, report_empty_files)
 
-    def _select_rows(self, masks: Sequence[np.ndarray], report_empty_files: bool = True) -> None:
+    def _drop_rows(self, masks: Sequence[np.ndarray], report_empty_files: bool = True) -> None:
+        """Drop the rows in each table's mask, and the tables that have no rows left."""
         pairs = list(zip(self.tables, masks, strict=True))
         if report_empty_files:
             self._files_without_trials += [Path(table.source).name for table, mask in pairs if mask.all()]

@@ -85,13 +85,8 @@ def read_prediction_models(source: TableSource) -> list[ModelDefinition]:
     key_columns = _find_key_columns(table, roles)
     check_rows(table, key_columns["target"], (table.frame[key_columns["target"]] != "").to_numpy(), "is empty")
     model_column = table.find_column("model", _MODEL_HEADERS)
-    label_columns = {column for role in ("soa", *_LABEL_ROLES) for column in roles.list_matches(table, role)}
-    numeric_columns = [
-        column
-        for column in table.frame.columns
-        if column not in {*key_columns.values(), *label_columns, model_column, *table.hidden_columns}
-        and table.frame[column].map(is_numeric_text).any()
-    ]
+    identifying_columns = [*key_columns.values(), *([model_column] if model_column else [])]
+    numeric_columns = _list_numeric_columns(table, roles, identifying_columns)
     inputs = [] if isinstance(source, pd.DataFrame) else [Path(source)]
     latency_columns = _select_latency_columns(table, numeric_columns, inputs[0].stem if inputs else _DEFAULT_NAME)
 
@@ -105,7 +100,7 @@ def read_prediction_models(source: TableSource) -> list[ModelDefinition]:
     else:
         raise InputError(f"{table.source} has a column '{model_column}', so it needs one column named `latency`.")
 
-    repeated_count = table.frame.duplicated([*key_columns.values(), *filter(None, [model_column])]).sum()
+    repeated_count = table.frame.duplicated(identifying_columns).sum()
     if repeated_count:
         log.warning("%s has %d duplicate rows. Each stimulus counts once.", table.source, repeated_count)
     definitions = []
@@ -132,6 +127,17 @@ def _find_key_columns(table: Table, roles: Roles) -> dict[str, str]:
     if "prime" in key_columns and (soa_column := find_timing_column(table, roles, "soa")):
         key_columns["soa"] = soa_column
     return key_columns
+
+
+def _list_numeric_columns(table: Table, roles: Roles, identifying_columns: list[str]) -> list[str]:
+    """List the columns that may hold latencies: those with a number that neither identify nor label a row."""
+    label_columns = {column for role in ("soa", *_LABEL_ROLES) for column in roles.list_matches(table, role)}
+    excluded_columns = {*identifying_columns, *label_columns, *table.hidden_columns}
+    return [
+        column
+        for column in table.frame.columns
+        if column not in excluded_columns and table.frame[column].map(is_numeric_text).any()
+    ]
 
 
 def _select_latency_columns(table: Table, numeric_columns: list[str], default_name: str) -> dict[str, str]:
