@@ -65,6 +65,11 @@ def read_trial_observations(
 
     context = replace(context, known_targets=set(trials["target"].unique()), soas=set(trials["soa"].unique()) - {0})
     observations = read_observations(source, options, context, select_keys)
+    return KeyedObservations(observations, _select_join_keys(observations, trials))
+
+
+def _select_join_keys(observations: Observations, trials: pd.DataFrame) -> list[str]:
+    """Select the keys of `observations` on which to join them to `trials`. Raise InputError if too few remain."""
     keys = observations.keys
     if observations.measure != "rt":  # effects are compared by condition
         keys = [key for key in keys if key not in STIMULUS_KEYS]
@@ -76,7 +81,7 @@ def read_trial_observations(
             log.warning("%s has an SOA of %g, but the simulation's is %g.", observations.source, observed, simulated)
     if not set(keys) - {"soa", "lexicality"}:
         raise InputError(f"{observations.source} needs a column `target` or `condition`.")
-    return KeyedObservations(observations, keys)
+    return keys
 
 
 def match_rows(
@@ -92,10 +97,7 @@ def match_rows(
         log.warning("%s has no column for target or lexicality, so all its rows are treated as words.", source)
         predicted = predicted[predicted["lexicality"] == "word"]
     for key in set(keys) - set(_ITEM_KEYS):
-        names = predicted[key].unique()
-        spellings = {name.casefold(): name for name in names} | {name: name for name in names}
-        labels = observed[key].map(spellings).fillna(observed[key].str.casefold().map(spellings))
-        observed = observed.assign(**{key: labels.fillna(observed[key]).astype(object)})
+        observed = observed.assign(**{key: _match_letter_case(observed[key], predicted[key].unique())})
     merged = predicted.merge(observed, on=keys, how="outer", indicator="side", sort=True)
     roles = _ITEM_KEYS if "target" in keys else ("condition", "soa", "group")
     _check_keys_unique(merged[merged["side"] == "both"], keys, [*distinct_keys, *roles], source)
@@ -118,10 +120,18 @@ def report_missing(missing: pd.DataFrame) -> None:
         log.warning("%d %s (%s): %s.", len(rows), action, reason, _format_keys(rows.drop(columns="reason"), 5))
 
 
-def _check_keys_unique(merged: pd.DataFrame, keys: list[str], roles: Sequence[str], source: str) -> None:
-    distinct_count = len(merged.drop_duplicates(keys))
-    for role in (role for role in roles if role in merged and role not in keys):
-        if len(merged.drop_duplicates([*keys, role])) > distinct_count:
+def _match_letter_case(labels: pd.Series, names: Sequence[str]) -> pd.Series:
+    """Replace each of `labels` by the one of `names` that differs from it only in case. An exact match is kept."""
+    spellings = {name.casefold(): name for name in names} | {name: name for name in names}
+    matches = labels.map(spellings).fillna(labels.str.casefold().map(spellings))
+    return matches.fillna(labels).astype(object)
+
+
+def _check_keys_unique(rows: pd.DataFrame, keys: list[str], roles: Sequence[str], source: str) -> None:
+    """Raise InputError if simulated `rows` with the same `keys` differ in one of `roles`."""
+    distinct_count = len(rows.drop_duplicates(keys))
+    for role in (role for role in roles if role in rows and role not in keys):
+        if len(rows.drop_duplicates([*keys, role])) > distinct_count:
             raise InputError(
                 f"The simulation has more than one {role} for each {' and '.join(keys)}, so a row of {source} matches "
                 f"several results, which differ in {role}. Name its column with {format_column_setting(role)}, "

@@ -89,13 +89,20 @@ class PooledScorer:
             **_compute_noise_limits(rows),
         )
         self._append_table("scores", scores.sort_values(["rmse", "r"], ascending=[True, False]), keys)
-        if keys["level"] != POOLED_LEVEL:
-            return
-        for prefix, tested_agreement in (("", agreement), ("weighted_", weighted)):
-            for statistic in ("rmse", "r"):
-                tests = tested_agreement.test_pairs(statistic).assign(statistic=prefix + statistic)
-                tests[["model", "rival"]] = scores["model"].to_numpy()[tests[["model", "rival"]].to_numpy()]
-                self._append_table("tests", tests, keys)
+        if keys["level"] == POOLED_LEVEL:
+            model_names = scores["model"].to_numpy()
+            self._append_tests(agreement, model_names, keys)
+            self._append_tests(weighted, model_names, keys, prefix="weighted_")
+
+    def _append_tests(
+        self, agreement: Agreement, model_names: np.ndarray, keys: dict[str, str], prefix: str = ""
+    ) -> None:
+        """Append the paired tests of the models' RMSE and r. `prefix` precedes the name of each statistic."""
+        for statistic in ("rmse", "r"):
+            tests = agreement.test_pairs(statistic).assign(statistic=prefix + statistic)
+            model_indices = tests[["model", "rival"]].to_numpy()
+            tests[["model", "rival"]] = model_names[model_indices]
+            self._append_table("tests", tests, keys)
 
     def _append_table(self, name: str, table: pd.DataFrame, keys: dict[str, str]) -> None:
         self.tables[name].append(table.assign(dataset=self.collection.provenance.name, measure="effect", **keys))
