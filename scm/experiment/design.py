@@ -21,7 +21,7 @@ from scm.io.tables import Table, read_table
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
 from scm.models.base import Context, Model
-from scm.models.registry import create_model, resolve_model
+from scm.models.registry import ModelDefinition, create_model, resolve_model
 from scm.models.tasks import Task
 from scm.remedies import use_spec_syntax
 from scm.stimuli.selection import draw_stimuli
@@ -149,12 +149,30 @@ def load_design(
     paths = [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths]
     inputs = [*filter(None, paths), *definition.inputs]
     name = spec.name or (path.stem if path else "experiment")
-    portable_settings = _make_paths_absolute(merged_settings, directory) | {"name": name}
+    return Design(
+        name=name,
+        spec=spec,
+        model=model,
+        lexicon=lexicon,
+        trials=trials,
+        controls=controls,
+        by=by,
+        inputs=inputs,
+        overrides=layers,
+        settings=_make_settings_portable(merged_settings, spec.vocabulary, definition, directory) | {"name": name},
+    )
+
+
+def _make_settings_portable(
+    settings: Mapping[str, Any], vocabulary: VocabularySpec, definition: ModelDefinition, directory: Path
+) -> dict[str, Any]:
+    """Return `settings`, whose paths are relative to `directory`, in a form that is valid in any working directory."""
+    portable_settings = _make_paths_absolute(settings, directory)
     if not definition.is_builtin:
         portable_settings["model"] = definition
     if "vocabulary" in portable_settings:
-        portable_settings["vocabulary"] = make_vocabulary_absolute(spec.vocabulary, directory)
-    return Design(name, spec, model, lexicon, trials, controls, by, inputs, layers, portable_settings)
+        portable_settings["vocabulary"] = make_vocabulary_absolute(vocabulary, directory)
+    return portable_settings
 
 
 def make_vocabulary_absolute(vocabulary: VocabularySpec, directory: Path) -> VocabularySpec:
@@ -166,7 +184,9 @@ def make_vocabulary_absolute(vocabulary: VocabularySpec, directory: Path) -> Voc
 def draw_list(recipe: Path, seed: int) -> pd.DataFrame:
     """Draw a wide list by the selection criteria in the experiment file `recipe`."""
     spec = ExperimentSpec.parse(_merge_settings(read_yaml(recipe), {"seed": seed}, recipe), recipe)
-    return _read_tables(spec, recipe.parent, load_lexicon(spec.vocabulary, recipe.parent), recipe)[0][0].frame
+    lexicon = load_lexicon(spec.vocabulary, recipe.parent)
+    tables, _ = _read_tables(spec, recipe.parent, lexicon, recipe)
+    return tables[0].frame
 
 
 def _merge_settings(

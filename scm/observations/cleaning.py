@@ -1,6 +1,7 @@
 """Exclusion of participants and trials, with a count for every step."""
 
 import logging
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,12 +38,16 @@ class CleaningLog:
         return pd.DataFrame(self._steps, columns=["step", "removed", "remaining"])
 
 
-def clean_trials(rows: pd.DataFrame, options: ObservationSpec, cleaning: CleaningLog) -> pd.DataFrame:
-    """Apply the exclusions of `options`, and return the trials that count towards accuracy.
+class _Responses(NamedTuple):
+    """Each trial's unsigned time and its score."""
 
-    `rt` is NaN in those that do not count towards mean times.
-    """
-    participants = rows["participant"]
+    rt: pd.Series
+    has_time: pd.Series
+    correct: pd.Series  # 1, 0, or NaN if the trial is not scored
+
+
+def _decode_responses(rows: pd.DataFrame) -> _Responses:
+    """Separate the times in `rows` from their signs. Without a column `correct`, a positive time is correct."""
     is_negative = rows["rt"] < 0
     rt = rows["rt"].abs()
     # A negative `rt` is an error's time, unless most negative values are one missing-value code, such as -999.
@@ -50,6 +55,16 @@ def clean_trials(rows: pd.DataFrame, options: ObservationSpec, cleaning: Cleanin
     has_time = (rt > 0) & ~(is_negative & has_missing_code)
     assumed_scores = pd.Series(1.0, rows.index).where(has_time)
     correct = rows.get("correct", assumed_scores).mask(is_negative, 0)
+    return _Responses(rt, has_time, correct)
+
+
+def clean_trials(rows: pd.DataFrame, options: ObservationSpec, cleaning: CleaningLog) -> pd.DataFrame:
+    """Apply the exclusions of `options`, and return the trials that count towards accuracy.
+
+    `rt` is NaN in those that do not count towards mean times.
+    """
+    participants = rows["participant"]
+    rt, has_time, correct = _decode_responses(rows)
     is_rt_included = np.ones(len(rows), bool)
     is_accuracy_included = correct.notna()  # a correctly withheld response has no time
 
@@ -64,23 +79,25 @@ def clean_trials(rows: pd.DataFrame, options: ObservationSpec, cleaning: Cleanin
             names = format_list((f"{name} ({value:.1%})" for name, value in excluded.items()), 40)
             log.warning("%s: participants excluded by accuracy: %s.", cleaning.source, names)
         remove_trials(
-            f"Participants under {options.min_accuracy * 100:g}% correct", participants.isin(excluded.index), True
+            f"Participants under {options.min_accuracy * 100:g}% correct",
+            participants.isin(excluded.index),
+            always_listed=True,
         )
         is_accuracy_included &= is_rt_included
     included_participants = set(participants[is_rt_included].unique()) - {""}
     remove_trials("No time", ~has_time)
     if not options.keep_errors:
         remove_trials("Not scored", correct.isna())
-        remove_trials("Errors", correct == 0, "correct" in rows)
+        remove_trials("Errors", correct == 0, always_listed="correct" in rows)
     for limit, side, compare in ((options.min_rt, "Under", rt.lt), (options.max_rt, "Over", rt.gt)):
         if limit:
-            remove_trials(f"{side} {limit:g} ms", compare(limit), True)
+            remove_trials(f"{side} {limit:g} ms", compare(limit), always_listed=True)
             is_accuracy_included &= ~(has_time & compare(limit))
     if options.outlier_sd:
         grouped = rt.where(is_rt_included).groupby(participants)
         # The tolerance retains a time that equals the limit, despite rounding error.
         is_outlier = (rt - grouped.transform("mean")).abs() > options.outlier_sd * grouped.transform("std") + 1e-9
-        remove_trials(f"Beyond {options.outlier_sd:g} SD of the participant's mean", is_outlier, True)
+        remove_trials(f"Beyond {options.outlier_sd:g} SD of the participant's mean", is_outlier, always_listed=True)
     if empty_participants := included_participants - set(participants[is_rt_included].unique()):
         log.warning(
             "%s: no trials are left of the participants %s.", cleaning.source, format_list(sorted(empty_participants))

@@ -92,7 +92,10 @@ def check_inferred_unit(values: pd.Series, times: Times, kind: str, source: str,
 
 
 def _guess_unit(values: pd.Series) -> TimeUnit:
-    """Only orders the remedies. Times have a long right tail, and their reciprocals do not."""
+    """Return the likeliest unit of `values`, which an error message suggests first.
+
+    Times have a long right tail, and their reciprocals do not.
+    """
     if _MEDIAN_LOG_RANGE[0] < values.median() < _MEDIAN_LOG_RANGE[1] and values.std() < 0.5:
         return "log"
     return "s" if values.mean() - values.median() > 0.15 * values.std() else "speed"

@@ -19,7 +19,7 @@ from scm.analysis.fit.spec import FitSpec
 from scm.datasets.form_priming import compute_form_priming_tau, run_form_priming
 from scm.errors import InputError
 from scm.evaluation.scale import select_scale
-from scm.experiment.design import Experiment, load_design, read_settings
+from scm.experiment.design import Design, Experiment, load_design, read_settings
 from scm.experiment.simulation import find_misidentifications, report_misidentifications, simulate_trials
 from scm.experiment.unused_settings import check_settings, reject_setting
 from scm.io.checkpoints import Checkpoints
@@ -86,18 +86,23 @@ class FitPlan:
         result = summarize_fit(local_problem, folds, points, self.to_record(), self.inputs)
 
         values = local_problem.decode_point(points[0])
+        self._report_misidentifications(values, local_problem.jobs)
+        if spec.experiment == [TABLE4]:  # evaluates on held-out conditions
+            result.scores["form_priming_tau"] = self._compute_form_priming_taus(values, local_problem.jobs)
+        return result
+
+    def _report_misidentifications(self, fitted_values: Mapping[str, object], jobs: int) -> None:
+        """Log a warning if the model with `fitted_values` identifies another word than the target in any trial."""
         misidentifications = []
         for design in self.data.designs:
-            prediction = simulate_trials(design, design.model.with_parameters(values), local_problem.jobs)
+            prediction = simulate_trials(design, design.model.with_parameters(fitted_values), jobs)
             misidentifications += find_misidentifications(design.trials, prediction)
         report_misidentifications(misidentifications, " with the fitted parameters")
-        if spec.experiment == [TABLE4]:  # evaluates on held-out conditions
-            models = [self.data.designs[0].model.with_parameters(changes) for changes in ({}, values)]
-            taus = [
-                compute_form_priming_tau(run_form_priming(model, spec.seed, local_problem.jobs)) for model in models
-            ]
-            result.scores["form_priming_tau"] = pd.Series(taus)
-        return result
+
+    def _compute_form_priming_taus(self, fitted_values: Mapping[str, object], jobs: int) -> pd.Series:
+        """Compute tau with the Form Priming Project for the starting parameters, then for `fitted_values`."""
+        models = [self.data.designs[0].model.with_parameters(values) for values in ({}, fitted_values)]
+        return pd.Series([compute_form_priming_tau(run_form_priming(model, self.spec.seed, jobs)) for model in models])
 
 
 def fit(
@@ -176,18 +181,7 @@ def load_fit(spec_source: str | Path | Mapping[str, Any], **settings: object) ->
     with use_spec_syntax(spec_source):
         data = _load_data(spec, source, directories)
     model = data.designs[0].model
-    if any((design.model.name, design.model.parameters) != (model.name, model.parameters) for design in data.designs):
-        raise InputError(f"{source}: the experiments must have the same model and parameters.")
-    if not model.parameter_class.model_fields:
-        raise InputError(f"{source}: the model {model.name} has no parameters to fit.")
-    bounds = model.parameter_class.normalize_keys(spec.parameters, f"{source}: parameters")
-    for name in bounds:
-        if type(model.parameters.to_dict()[name]) not in (int, float):
-            raise InputError(f"{source}: '{name}' is a switch or a choice, which cannot be fitted; try `scm sweep`.")
-    for design, bound_index in product(data.designs, (0, 1)):
-        design.model.with_parameters(
-            {name: pair[bound_index] for name, pair in bounds.items()}, f"{source}: parameters"
-        )
+    bounds = _validate_bounds(spec.parameters, data.designs, source)
     defaults = {
         "name": spec.name or (path.stem if path else COMMAND),
         "parameters": bounds,
@@ -197,6 +191,26 @@ def load_fit(spec_source: str | Path | Mapping[str, Any], **settings: object) ->
     }
     inputs = [*filter(None, [path]), *data.inputs, *(file for design in data.designs for file in design.inputs)]
     return FitPlan(spec.model_copy(update=defaults), data, list(dict.fromkeys(inputs)))
+
+
+def _validate_bounds(
+    parameters: dict[str, list[float]], designs: Sequence[Design], source: object
+) -> dict[str, list[float]]:
+    """Return the bounds in `parameters` by canonical name. Raise InputError unless `designs` can be fitted in them."""
+    model = designs[0].model
+    if any((design.model.name, design.model.parameters) != (model.name, model.parameters) for design in designs):
+        raise InputError(f"{source}: the experiments must have the same model and parameters.")
+    if not model.parameter_class.model_fields:
+        raise InputError(f"{source}: the model {model.name} has no parameters to fit.")
+    bounds = model.parameter_class.normalize_keys(parameters, f"{source}: parameters")
+    for name in bounds:
+        if type(model.parameters.to_dict()[name]) not in (int, float):
+            raise InputError(f"{source}: '{name}' is a switch or a choice, which cannot be fitted; try `scm sweep`.")
+    for design, bound_index in product(designs, (0, 1)):
+        design.model.with_parameters(
+            {name: pair[bound_index] for name, pair in bounds.items()}, f"{source}: parameters"
+        )
+    return bounds
 
 
 def _load_data(spec: FitSpec, source: object, directories: Mapping[str, Path]) -> FitData:
