@@ -1,6 +1,6 @@
 """Build the table of trials from one or more stimulus lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -62,6 +62,7 @@ def build_trials(
 
 
 def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon: Lexicon, model: Model) -> _ListTrials:
+    """Build the trials of the one stimulus list `table`, and copy its other columns to them."""
     has_reference = spec.create_task().has_reference
     selection = spec.create_roles(**({"soa": spec.soa} if isinstance(spec.soa, str) else {}))
     trials, table_targets, prime_columns = read_stimuli(
@@ -72,10 +73,7 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     rows = trials["row"].to_numpy()
     targets = trials["target"].to_numpy(dtype=object)
     if spec.selection:
-        nonword_groups = {
-            group.group or str(number) for number, group in enumerate(spec.selection, 1) if group.nonwords
-        }
-        is_word = ~table.frame["group"].isin(nonword_groups).to_numpy()[rows]
+        is_word = _find_drawn_words(table, spec)[rows]
     else:
         label_table = replace(table, frame=table.frame.drop(columns=prime_columns))
         is_word = find_words(label_table, selection, codes, table_targets, model.lexicon, not has_reference)[rows]
@@ -98,32 +96,50 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     }
     roles |= {role: name for role, name in role_columns.items() if name}
     trial_columns = [*_TRIAL_COLUMNS, "reference", "trial_type"] if reference_column else list(_TRIAL_COLUMNS)
-    reserved_names = [*trial_columns, *OUTCOME_COLUMNS]
-    if "participants" in model.settings:
-        reserved_names += STOCHASTIC_COLUMNS
-    output_names = {
-        name: table.make_unique_name(name) if name in reserved_names else name
-        for name in table.frame.columns
-        if name not in prime_columns and roles.get(name) != name
-    }
+    copied_names = [name for name in table.frame.columns if name not in prime_columns and roles.get(name) != name]
+    output_names = _assign_output_names(table, copied_names, trial_columns, model)
     copied_columns = (
         table.to_typed_frame()[list(output_names)].iloc[rows].rename(columns=output_names).reset_index(drop=True)
     )
-    by = []
     by_columns = dict.fromkeys(map(table.get_column, spec.by))
+    by = _resolve_grouping_names(by_columns, roles, prime_columns, output_names)
     for column in by_columns:
-        if column == roles["target"]:
-            by.append("target")
-        elif column in (roles.get("prime"), *prime_columns):
-            raise InputError(f"by: '{column}' holds primes, which differ between a condition and its control.")
-        elif column in output_names:  # lexicality, SOA and condition are always grouping keys
-            by.append(output_names[column])
+        if column != roles["target"] and column in output_names:
             copied_columns[output_names[column]] = merge_labels(table.frame[column])[rows]
     used_columns = {*roles.values(), *soa_columns, *by_columns}
     is_long = "prime" in roles
     unused_columns = [output_name for name, output_name in output_names.items() if is_long and name not in used_columns]
     condition_column = roles.get("condition") if is_long else "condition"
     return _ListTrials(trials[trial_columns], copied_columns, by, unused_columns, condition_column)
+
+
+def _find_drawn_words(table: Table, spec: ExperimentSpec) -> np.ndarray:
+    """Return a mask of the rows that are words, in a `table` that was drawn by the criteria in `spec.selection`."""
+    nonword_groups = {group.group or str(number) for number, group in enumerate(spec.selection, 1) if group.nonwords}
+    return ~table.frame["group"].isin(nonword_groups).to_numpy()
+
+
+def _assign_output_names(table: Table, columns: list[str], trial_columns: list[str], model: Model) -> dict[str, str]:
+    """Return the output name of each of `columns`: its own, unless a trial column or an outcome has that name."""
+    reserved_names = [*trial_columns, *OUTCOME_COLUMNS]
+    if "participants" in model.settings:
+        reserved_names += STOCHASTIC_COLUMNS
+    return {name: table.make_unique_name(name) if name in reserved_names else name for name in columns}
+
+
+def _resolve_grouping_names(
+    by_columns: Iterable[str], roles: Mapping[str, str], prime_columns: Sequence[str], output_names: Mapping[str, str]
+) -> list[str]:
+    """Return the names that the list's `by_columns` have in the trials. Raise InputError for a column of primes."""
+    names = []
+    for column in by_columns:
+        if column == roles["target"]:
+            names.append("target")
+        elif column in (roles.get("prime"), *prime_columns):
+            raise InputError(f"by: '{column}' holds primes, which differ between a condition and its control.")
+        elif column in output_names:  # lexicality, SOA and condition are always grouping keys
+            names.append(output_names[column])
+    return names
 
 
 def _find_reference_column(table: Table, spec: ExperimentSpec, roles: Roles) -> str | None:
