@@ -44,7 +44,7 @@ def build_character_table(
     table.loc[~has_vector, "status"] = "absent"
     if absent_characters := format_characters(table.index[table["status"] == "absent"]):
         is_space_removed = " " in characters and not has_word_boundaries
-        hint = " Spaces are kept only with --word-boundaries." if is_space_removed else ""
+        hint = f" Spaces are kept only with {format_setting('word_boundaries', True)}." if is_space_removed else ""
         log.warning(
             "No vector for characters that are absent from the corpus or have no context: %s.%s",
             absent_characters,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scm.errors import InputError
+from scm.remedies import format_setting
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ _UMAP_MIN_CHARACTERS = 4
 def require_umap() -> None:
     """Raise InputError unless the optional package umap-learn is installed."""
     if not find_spec("umap"):
-        raise InputError("--umap needs umap-learn: install scm with its [umap] extra.")
+        raise InputError(f"{format_setting('umap')} needs umap-learn: install scm with its [umap] extra.")
 
 
 def project_similarity(similarity: pd.DataFrame, umap: bool = False) -> pd.DataFrame:

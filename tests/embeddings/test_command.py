@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import scm
 from scm.embeddings import projection
 from scm.embeddings.characters import PAPER_CHARACTERS
 from scm.embeddings.stored import load_runs
@@ -56,6 +57,14 @@ def test_output_depends_on_seed_but_not_on_jobs(cli, corpus, write, read_files):
     for name, runs in stored.runs.groupby("model"):
         mean = stored.similarities[runs.index].mean(axis=0)
         assert read_matrix(f"one/models/{name}/similarity.csv").to_numpy() == pytest.approx(mean, abs=1e-9)
+
+
+def test_removed_space_remedy_uses_the_syntax_of_the_interface(cli, write, caplog):
+    corpus = write("text", "ab ba abba")
+    command_result = cli("train-embeddings", corpus, "--model", "randind", "--characters", "a b", "--no-report")
+    assert "Spaces are kept only with --word-boundaries." in command_result.stderr
+    scm.train_embeddings(corpus, model="randind", characters="a b")
+    assert "Spaces are kept only with `word_boundaries=True`." in caplog.text
 
 
 def test_special_characters_round_trip_as_labels(cli, write):
@@ -144,4 +153,5 @@ assert coordinates.columns[0].startswith("UMAP") and distances[:10, 10:].mean() 
 
 def test_umap_without_extra_is_rejected_before_training(cli, monkeypatch):
     monkeypatch.setattr(projection, "find_spec", lambda name: None)
-    assert "[umap] extra" in cli("train-embeddings", "unread.txt", "--umap", status=2).stderr
+    stderr = cli("train-embeddings", "unread.txt", "--umap", status=2).stderr
+    assert "--umap needs umap-learn: install scm with its [umap] extra." in stderr

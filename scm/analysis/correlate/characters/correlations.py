@@ -9,6 +9,7 @@ from scm.analysis.correlate.characters.significance import tabulate_significance
 from scm.analysis.correlate.settings import PARTICIPANT_OPTIONS, Settings
 from scm.errors import InputError
 from scm.letters.pairs import Pairs, check_array_size
+from scm.remedies import format_setting
 from scm.stats.ceiling import compute_noise_ceiling
 from scm.stats.permutation import LabelPermutationTest, PermutationPValues
 from scm.stats.resampling import Resampler
@@ -87,7 +88,9 @@ class CorrelationAnalysis:
             return pd.DataFrame()
         size = settings.subsample_size or round(participant_count * _SUBSAMPLE_FRACTION)
         if size >= participant_count:
-            raise InputError(f"--subsample-size ({size}) must be less than the {participant_count} participants.")
+            raise InputError(
+                f"{format_setting('subsample_size')} ({size}) must be less than the {participant_count} participants."
+            )
         wins = self._resampler.count_wins(self._data.times, self._class_of_model, settings.subsamples, size)
         return self._model_table[["model", "model_class"]].assign(
             wins=wins, share=wins / settings.subsamples, subsamples=settings.subsamples, subsample_size=size
