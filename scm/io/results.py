@@ -12,6 +12,7 @@ from scm.io.atomic_writes import is_inside, lock_directory, replace_files, trans
 from scm.io.csv_text import format_csv
 from scm.io.run_records import RECORD, format_record, read_record
 from scm.io.text import compute_sha256
+from scm.remedies import format_setting
 
 Content: TypeAlias = pd.DataFrame | str | bytes
 
@@ -66,7 +67,9 @@ def check_destination(out: Path, command: str, names: Iterable[str] = (), inputs
     while not ancestor.exists() and ancestor != ancestor.parent:
         ancestor = ancestor.parent
     if not (ancestor.is_dir() and os.access(ancestor, os.W_OK)):
-        raise InputError(f"Cannot create {out}: {ancestor} is not a writable directory. Choose another --out.")
+        raise InputError(
+            f"Cannot create {out}: {ancestor} is not a writable directory. Choose another {format_setting('out')}."
+        )
 
 
 def write_results(
@@ -96,7 +99,7 @@ def write_file(
     """Write a single-file result to `path`, and its run record to `path`.run.json."""
     with translate_os_errors(path):
         if path.is_dir() or path.suffix.lower() in (".xlsx", ".xls", ".tsv"):
-            raise InputError(f"{path} is not the name of a CSV file. Choose another --out.")
+            raise InputError(f"{path} is not the name of a CSV file. Choose another {format_setting('out')}.")
         _reject_input_path(path, inputs)
         data = encode_content(content)
         record_path = path.with_name(f"{path.name}.{RECORD}")
@@ -135,7 +138,9 @@ def _find_replaceable_files(out: Path, command: str, names: Iterable[str], input
     """
     record = read_record(out)
     if record and record.get("command") != command:
-        raise InputError(f"{out} holds the results of `scm {record.get('command')}`. Choose another --out.")
+        raise InputError(
+            f"{out} holds the results of `scm {record.get('command')}`. Choose another {format_setting('out')}."
+        )
     digests = record["outputs"] if record else {}
     existing_names = [name for name in digests if (out / name).is_file() and is_inside(out / name, out)]
     unmodified_names = [name for name in existing_names if compute_sha256(out / name) == digests[name]]
@@ -153,9 +158,11 @@ def _find_replaceable_files(out: Path, command: str, names: Iterable[str], input
 
 def _reject_input_path(path: Path, inputs: Sequence[Path]) -> None:
     if path.resolve() in {input_path.resolve() for input_path in inputs}:
-        raise InputError(f"{path} is an input of this run, and is not overwritten. Choose another --out.")
+        raise InputError(
+            f"{path} is an input of this run, and is not overwritten. Choose another {format_setting('out')}."
+        )
 
 
 def _create_overwrite_error(path: Path, is_modified: bool) -> InputError:
     reason = "was changed after scm wrote it" if is_modified else "was not written by scm"
-    return InputError(f"{path} {reason}, and is not overwritten. Move it or choose another --out.")
+    return InputError(f"{path} {reason}, and is not overwritten. Move it or choose another {format_setting('out')}.")
