@@ -1,0 +1,174 @@
+"""Affixes learned from a vocabulary, and the splitting of strings into a stem and an affix.
+
+No list of affixes is used. An ending is a suffix to the degree that, in the vocabulary, it follows other words. So
+the method works for any language and for a user's own word list.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from scm import cache
+from scm.lexicon.words import Lexicon
+
+SplitKind: TypeAlias = Literal["suffix", "prefix", "compound"]
+
+_MIN_STEM_LENGTH = 3
+_MAX_SUFFIX_LENGTH = 7
+_PREFIX_LENGTHS = range(2, 7)
+_MIN_WORD_ZIPF = 2.5  # rarer words do not count towards an affix
+_MIN_STEM_ZIPF = 3.0
+_MIN_CONSTITUENT_ZIPFS = {3: 4.0}  # by length: most strings of three letters are some rare word
+_SMOOTHING_COUNT = 5  # lowers the reliability of an ending that few words have
+_MIN_AFFIX_COUNT = 3
+_EXPLAINED_RELIABILITY = 0.5
+_VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûü"
+_CACHE_VERSION = 1
+
+
+class Affix(NamedTuple):
+    """The evidence that a letter string is an affix.
+
+    Attributes
+    ----------
+    word_count
+        The number of words in which it is attached to a stem.
+    reliability
+        Their share of the words that end (or begin) with it.
+    """
+
+    word_count: int
+    reliability: float
+
+
+_NO_AFFIX = Affix(0, 0.0)
+_CONSTITUENT = Affix(200, 0.7)  # a compound's other word counts as an affix like English -ment; this is not fitted
+
+
+class Split(NamedTuple):
+    """One way to split a string. `stem` is a word, which may be respelled in the string, as in happi-ness."""
+
+    kind: SplitKind
+    stem: str
+    affix_letters: str
+    affix: Affix
+    is_stem_first: bool
+
+    def format_parts(self) -> str:
+        """Return the parts in reading order, such as `happy + ness`."""
+        parts = (self.stem, self.affix_letters) if self.is_stem_first else (self.affix_letters, self.stem)
+        return " + ".join(parts)
+
+
+class Morphology:
+    """The suffixes and prefixes of one vocabulary. `load_morphology` creates it."""
+
+    def __init__(self, stem_zipfs: dict[str, float], suffixes: dict[str, Affix], prefixes: dict[str, Affix]) -> None:
+        self._stem_zipfs = stem_zipfs
+        self.suffixes = suffixes
+        self.prefixes = prefixes
+
+    def list_splits(self, string: str) -> list[Split]:
+        """List every split of `string` into a stem and a suffix, a prefix or another word."""
+        splits = []
+        for boundary in range(1, len(string)):
+            first = string[:boundary]
+            second = string[boundary:]
+            if second in self.suffixes:
+                stems = _iterate_stems(first, second, self._stem_zipfs)
+                splits += [Split("suffix", stem, second, self.suffixes[second], True) for stem in stems]
+            if first in self.prefixes and second in self._stem_zipfs:
+                splits.append(Split("prefix", second, first, self.prefixes[first], False))
+            if self._is_constituent(first) and self._is_constituent(second):
+                splits.append(Split("compound", first, second, _CONSTITUENT, True))
+                splits.append(Split("compound", second, first, _CONSTITUENT, False))
+        return [split for split in splits if split.stem != string]
+
+    def find_best_split(self, string: str) -> Split | None:
+        """Return the split with the most reliable affix, and of those the most frequent stem; None if there is none."""
+        splits = self.list_splits(string)
+        return max(splits, key=lambda split: (split.affix.reliability, self._stem_zipfs[split.stem]), default=None)
+
+    def _is_constituent(self, string: str) -> bool:
+        return self._stem_zipfs.get(string, 0) >= _MIN_CONSTITUENT_ZIPFS.get(len(string), _MIN_STEM_ZIPF)
+
+
+@lru_cache(maxsize=8)
+def load_morphology(lexicon: Lexicon) -> Morphology:
+    """Return the morphology of `lexicon`. Its affixes are learned once, and then read from the cache."""
+    zipfs = np.log10(lexicon.per_million) + 3
+    is_stem = (zipfs >= _MIN_STEM_ZIPF) & (lexicon.lengths >= _MIN_STEM_LENGTH)
+    stem_zipfs = {lexicon.words[index]: float(zipfs[index]) for index in np.flatnonzero(is_stem).tolist()}
+    key = f"affixes-{_CACHE_VERSION}-{lexicon.fingerprint[:24]}"
+    if stored := cache.read_entry(key):
+        suffixes, prefixes = ({text: Affix(*values) for text, values in table.items()} for table in json.loads(stored))
+    else:
+        words = [lexicon.words[index] for index in np.flatnonzero(zipfs >= _MIN_WORD_ZIPF).tolist()]
+        suffixes = _learn_affixes([_list_endings(word, stem_zipfs) for word in words])
+        prefixes = _learn_affixes([_list_beginnings(word, stem_zipfs) for word in words])
+        cache.write_entry(key, json.dumps([suffixes, prefixes]).encode())
+    return Morphology(stem_zipfs, suffixes, prefixes)
+
+
+def _iterate_stems(letters: str, suffix: str, stem_zipfs: dict[str, float]) -> Iterator[str]:
+    """Yield the words that are spelled `letters` before `suffix`.
+
+    A stem may turn y into i. Before a vowel, it may also lose a final vowel or double its last consonant.
+    """
+    if len(letters) < _MIN_STEM_LENGTH:
+        return
+    candidates = [letters]
+    if letters[-1] == "i":
+        candidates.append(letters[:-1] + "y")
+    if suffix[0] in _VOWELS:
+        candidates += [letters + vowel for vowel in "aeiou"]
+        if letters[-1] == letters[-2] and letters[-1] not in _VOWELS:
+            candidates.append(letters[:-1])
+    yield from (stem for stem in candidates if stem in stem_zipfs)
+
+
+def _list_endings(word: str, stem_zipfs: dict[str, float]) -> list[tuple[str, bool]]:
+    """List the endings of `word`, longest first, each with whether it follows a stem."""
+    boundaries = range(max(_MIN_STEM_LENGTH, len(word) - _MAX_SUFFIX_LENGTH), len(word))
+    return [
+        (word[index:], any(stem != word for stem in _iterate_stems(word[:index], word[index:], stem_zipfs)))
+        for index in boundaries
+    ]
+
+
+def _list_beginnings(word: str, stem_zipfs: dict[str, float]) -> list[tuple[str, bool]]:
+    """List the beginnings of `word`, longest first, each with whether it precedes a stem."""
+    lengths = [length for length in reversed(_PREFIX_LENGTHS) if len(word) - length >= _MIN_STEM_LENGTH]
+    return [(word[:length], word[length:] in stem_zipfs) for length in lengths]
+
+
+def _learn_affixes(candidates_by_word: list[list[tuple[str, bool]]]) -> dict[str, Affix]:
+    """Estimate each candidate's reliability. A word that a longer affix explains is no evidence against a shorter one.
+
+    Without that rule, the many words in -ly and -ity would hide the suffix -y.
+    """
+    initial_affixes = _count_affixes(candidates_by_word)
+    unexplained_by_word = []
+    for candidates in candidates_by_word:
+        unexplained = []
+        is_explained = False
+        for letters, has_stem in candidates:
+            if has_stem or not is_explained:
+                unexplained.append((letters, has_stem))
+            is_explained |= initial_affixes.get(letters, _NO_AFFIX).reliability >= _EXPLAINED_RELIABILITY
+        unexplained_by_word.append(unexplained)
+    return _count_affixes(unexplained_by_word)
+
+
+def _count_affixes(candidates_by_word: list[list[tuple[str, bool]]]) -> dict[str, Affix]:
+    totals = Counter(letters for candidates in candidates_by_word for letters, _ in candidates)
+    counts = Counter(letters for candidates in candidates_by_word for letters, has_stem in candidates if has_stem)
+    return {
+        letters: Affix(count, round(count / (totals[letters] + _SMOOTHING_COUNT), 4))
+        for letters, count in counts.items()
+        if count >= _MIN_AFFIX_COUNT
+    }
