@@ -6,26 +6,30 @@ Each stage starts from the result of the one before. No stage reads the Form Pri
 """
 
 import json
+import os
 import sys
 import zlib
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from measure_effect_error import compute_rmse, predict_corpus_effects
-from scipy.optimize import least_squares
+from scipy.optimize import brentq, least_squares
 
-from scm.datasets.table4 import SIMULATIONS, Simulations
+from scm.datasets.collection import load_collection
+from scm.evaluation.study_predictor import StudyPredictor
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context, Training
 from scm.models.registry import create_model
 from scm.models.rt.estimation import create_weight_fit
 from scm.models.rt.fits import FITS, FITS_PATH
 from scm.models.rt.item_fit import ItemFit, Predictors
+from scm.models.rt.model import ReactionTimeModel
 from scm.models.rt.parameters import DECLARED_PARAMETERS
 from scm.models.tasks import Task
 
-POPULATION_PARAMETERS = list(FITS["populations"]["priming"])
+POPULATION_PARAMETERS = [name for name in FITS["populations"]["priming"] if name != "word_drift_offset"]
 QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 RT_RANGE = (250, 1800)
 # The search for the `priming` population is over each parameter divided by its scale.
@@ -52,18 +56,60 @@ def read_items(path, model):
     return items.assign(target=items["target"].map(model.lexicon.normalize_string), prime="", soa=0)
 
 
-def fit_table4(data_directory):
-    """Fit the parameters that have a prior to the effects of Table 4."""
-    simulations = Simulations([name for name in SIMULATIONS if name != "3A"])
-    effects = simulations.rows["human"].to_numpy(float)
+def fit_effects(data_directory):
+    """Fit the parameters that have a prior to the corpus's effects and to Table 4."""
+    collection = load_studies(data_directory, "priming_studies.yaml")
+    predictor = create_predictor(collection, partial(build_model, population="priming"))
     training = Training(
         Task(),
-        effects=effects,
-        predict_effects=lambda model: simulations.predict_effects(model, None),
-        study_count=len(simulations.designs),
+        effects=collection.effects["observed"].to_numpy(float),
+        effect_ses=collection.effects["se"].to_numpy(float),
+        predict_effects=lambda model: predictor.predict_studies(model, collection.studies)["effect"].to_numpy(),
+        study_count=len(collection.studies),
     )
-    fitted = build_model().fit(training).parameters.to_dict()
+    fitted = predictor.model.fit(training).parameters.to_dict()
     FITS["shared"] |= {parameter.name: fitted[parameter.name] for parameter in DECLARED_PARAMETERS if parameter.prior}
+
+
+def load_studies(data_directory, file_name):
+    """Load one of the collections beside this file."""
+    os.environ["SCM_REFERENCE_DATA"] = str(data_directory.resolve())  # the collections locate their files by this
+    return load_collection(Path(__file__).with_name(file_name))
+
+
+def create_predictor(collection, build_study_model):
+    """Create the predictor of `collection`, with one model from `build_study_model` for each vocabulary."""
+    build_cached_model = cache(build_study_model)
+    vocabularies = {study: study.dataset.get_vocabulary(ReactionTimeModel).source for study in collection.studies}
+    return StudyPredictor({study: build_cached_model(name) for study, name in vocabularies.items()}, jobs=None)
+
+
+def fit_word_accuracy(data_directory):
+    """Set the `priming` population's `word_drift_offset` to give the corpus's mean accuracy after control primes."""
+    directory = data_directory / "priming/corpus"
+    effects = pd.read_csv(directory / "effects.csv").dropna(subset="control_accuracy").fillna({"group": ""})
+    effects = effects.query("lexicality == 'word'").assign(condition=effects["control"])
+    stimuli = pd.read_csv(directory / "stimuli.csv", keep_default_na=False)
+    keys = ["study", "lexicality", "group", "soa", "condition"]
+    controls = effects[[*keys, "control_accuracy"]].reset_index(names="effect").merge(stimuli, on=keys)
+    build_cached_model = cache(partial(build_model, population="priming"))
+    parts = [
+        (
+            build_cached_model(study.dataset.vocabulary.source),
+            controls[controls["study"] == study.dataset.provenance.name],
+        )
+        for study in load_studies(data_directory, "priming_corpus.yaml").studies
+    ]
+
+    def compute_accuracy_error(offset):
+        errors = []
+        for model, trials in parts:
+            if len(trials):
+                prediction = model.with_parameters({"word_drift_offset": offset}).predict(trials, Task(), None)
+                errors.append((prediction.accuracy - trials["control_accuracy"]).groupby(trials["effect"]).mean())
+        return pd.concat(errors).mean()
+
+    FITS["populations"]["priming"]["word_drift_offset"] = round(brentq(compute_accuracy_error, -2, 4, xtol=0.005), 2)
 
 
 def measure_effect_error(data_directory):
@@ -180,20 +226,22 @@ def fit_priming_population(data_directory, replicate_count=12):
     result = least_squares(compute_residuals, start.clip(0.1), bounds=(0.01, upper), diff_step=0.05, max_nfev=8)
     print(pd.DataFrame({"observed": observed, "residual": np.sign(result.fun) * np.abs(result.fun) ** 0.5}).round(1))
     values = {name: float(f"{value:.3g}") for name, value in zip(names, result.x * scales, strict=True)}
-    FITS["populations"]["priming"] = {name: values.pop(name) for name in POPULATION_PARAMETERS}
+    FITS["populations"]["priming"] |= {name: values.pop(name) for name in POPULATION_PARAMETERS}
     FITS["shared"] |= values
 
 
 STAGES = {
-    "table4": fit_table4,
+    "effects": fit_effects,
+    "accuracy": fit_word_accuracy,
     "english": fit_english,
     "transposition": fit_transposition,
     "french": fit_french,
     "priming": fit_priming_population,
     "error": measure_effect_error,
 }
+DEFAULT_STAGES = ["english", "transposition", "english", "french", *["accuracy", "priming", "effects"] * 2, "error"]
 
 if __name__ == "__main__":
-    for stage in sys.argv[2:] or ["table4", "english", "transposition", "english", "french", "priming", "error"]:
+    for stage in sys.argv[2:] or DEFAULT_STAGES:
         STAGES[stage](Path(sys.argv[1]))
         FITS_PATH.write_text(json.dumps(FITS, indent=1) + "\n", newline="\n")

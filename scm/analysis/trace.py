@@ -127,6 +127,8 @@ def _trace_trial(design: Design, competitor_count: int) -> TracedTrial:
         _to_long_format(time_course.words[top_competitors], "competitor", first_cycle),
         _to_long_format(time_course.channels, "decision", first_cycle),
     ]
+    if time_course.stems is not None:
+        parts.append(_to_long_format(time_course.stems, "stem", first_cycle))
     unprimed = None
     if trials["prime"].item():
         unprimed_trials = trials.assign(prime="")

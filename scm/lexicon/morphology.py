@@ -5,6 +5,7 @@ the method works for any language and for a user's own word list.
 """
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -44,9 +45,14 @@ class Affix(NamedTuple):
     word_count: int
     reliability: float
 
+    @property
+    def productivity(self) -> float:
+        """reliability * log10(1 + word_count): about 3 for English -ing, 1.2 for -ment, and under 0.3 by chance."""
+        return self.reliability * math.log10(1 + self.word_count)
+
 
 _NO_AFFIX = Affix(0, 0.0)
-_CONSTITUENT = Affix(200, 0.7)  # a compound's other word counts as an affix like English -ment; this is not fitted
+_CONSTITUENT = Affix(200, 0.7)  # a compound's other word counts as an affix like English -er; this is not fitted
 
 
 class Split(NamedTuple):
@@ -89,9 +95,9 @@ class Morphology:
         return [split for split in splits if split.stem != string]
 
     def find_best_split(self, string: str) -> Split | None:
-        """Return the split with the most reliable affix, and of those the most frequent stem; None if there is none."""
+        """Return the split with the most productive affix, and of those the most frequent stem; None if there is none."""
         splits = self.list_splits(string)
-        return max(splits, key=lambda split: (split.affix.reliability, self._stem_zipfs[split.stem]), default=None)
+        return max(splits, key=lambda split: (split.affix.productivity, self._stem_zipfs[split.stem]), default=None)
 
     def _is_constituent(self, string: str) -> bool:
         return self._stem_zipfs.get(string, 0) >= _MIN_CONSTITUENT_ZIPFS.get(len(string), _MIN_STEM_ZIPF)

@@ -78,6 +78,7 @@ class Trace(NamedTuple):
     word_threshold: float
     channel_threshold: float | None
     channel_label: str
+    stems: pd.DataFrame | None = None  # a column for the stem that the prime activates
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +156,10 @@ class Model(Generic[ParametersT]):
         """List the parameters that change no prediction in `task`. `is_sampled` is true if `sample` is called too."""
         return []
 
+    def has_word(self, string: str) -> bool:
+        """Return whether the model can identify `string` as a word."""
+        return string in self.lexicon
+
     def check_setting(self, key: str) -> None:
         """Raise `InputError` if the experiment's `key` has no effect on this model."""
         if key not in self.settings:
@@ -183,6 +188,6 @@ def predict_trials(
     is_correct = np.where(is_yes_correct, prediction.response == "yes", prediction.response == "no")
     if not task.has_reference:
         target_indices, targets = pd.factorize(trials["target"].to_numpy(dtype=object))
-        is_known = np.array([target in model.lexicon for target in targets])[target_indices]
+        is_known = np.array([model.has_word(target) for target in targets])[target_indices]
         is_correct &= ~is_yes_correct | is_known
     return replace(prediction, is_correct=is_correct)

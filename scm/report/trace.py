@@ -92,6 +92,8 @@ def _plot_activities(word_axes: Axes, channel_axes: Axes, traced_trial: TracedTr
             line_style, colour = next(competitor_styles)
             label = node if len(word_axes.lines) <= _MAX_LEGEND_ENTRIES else None
             word_axes.plot(*line, color=colour, linestyle=line_style, label=label)
+        elif kind == "stem":
+            word_axes.plot(*line, ":", color=COLOURS[0], linewidth=2.5, label=f"{node} (as the prime's stem)")
         elif kind == "target":
             role = "reference" if traced_trial.design.task.has_reference else "target"
             word_axes.plot(*line, color=COLOURS[0], linewidth=2.5, label=f"{node} ({role})", zorder=3)

@@ -29,6 +29,8 @@ class Parameter:
         Its range, which includes `minimum` unless `excludes_minimum` is true.
     prior
         If given, `ReactionTimeModel.fit` estimates the parameter from priming effects.
+    resolution
+        The step to which such an estimate is rounded.
     """
 
     name: str
@@ -39,6 +41,7 @@ class Parameter:
     maximum: float = 1000
     excludes_minimum: bool = False
     prior: Prior | None = None
+    resolution: float = 0.001
 
 
 @dataclass(frozen=True)

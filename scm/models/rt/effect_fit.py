@@ -7,8 +7,9 @@ import numpy as np
 from scm.models.rt.component import Parameter
 
 _TYPICAL_EFFECT_SE = 5.5  # ms: about the standard error of a published effect
-_STEP_COUNT = 2
-_DIFFERENCE_STEP = 0.5  # in prior SDs
+_BETWEEN_STUDY_SD = 5.0  # ms: without it, one very large study would decide every parameter
+_STEP_COUNT = 4
+_DIFFERENCE_STEP = 0.125  # in prior SDs
 _DECIMALS = 3
 
 
@@ -37,15 +38,17 @@ def estimate_from_effects(
     names = [parameter.name for parameter in priors]
     means = np.array([prior.mean for prior in priors.values()])
     sds = np.array([prior.sd for prior in priors.values()])
+    resolutions = np.array([parameter.resolution for parameter in priors])
     minima = np.array(
-        [parameter.minimum + (10**-_DECIMALS if parameter.excludes_minimum else 0) for parameter in priors]
+        [parameter.minimum + (parameter.resolution if parameter.excludes_minimum else 0) for parameter in priors]
     )
     maxima = np.array([parameter.maximum for parameter in priors])
     ses = np.full(len(effects), np.nan) if effect_ses is None else effect_ses
-    ses = np.where(ses > 0, ses, _TYPICAL_EFFECT_SE)
+    ses = np.hypot(np.where(ses > 0, ses, _TYPICAL_EFFECT_SE), _BETWEEN_STUDY_SD)
 
     def convert_to_values(z_scores: np.ndarray) -> dict[str, float]:
-        values = (means + sds * z_scores).clip(minima, maxima).round(_DECIMALS)
+        values = ((means + sds * z_scores) / resolutions).round() * resolutions
+        values = values.clip(minima, maxima).round(_DECIMALS)
         return dict(zip(names, values.tolist(), strict=True))
 
     def compute_residuals(z_scores: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scm.models.rt.network import LexicalNetwork, NetworkRun
+from scm.models.rt.stems import find_shared_stems
 from scm.models.rt.terms import compute_network_terms, compute_string_terms
 from scm.models.tasks import Task
 
@@ -36,9 +37,27 @@ class TrialFeatures:
         """The network's results for the trials as they are displayed."""
         return self.network.run_trials(self.trials, self.task, self.jobs, self.label)
 
-    def rerun_network(self, trials: pd.DataFrame, task: Task | None = None) -> NetworkRun:
-        """Return the network's results for altered `trials` or another `task`, such as with other primes or none."""
-        return self.network.run_trials(trials, task or self.task, self.jobs)
+    @cached_property
+    def unprimed_latency(self) -> np.ndarray:
+        """The network's latency for each trial's target without a prime."""
+        if (self.trials["prime"] == "").all():
+            return self.network_run.latency
+        return self.rerun_network(self.trials.assign(prime="", soa=0)).latency
+
+    @cached_property
+    def shared_stems(self) -> pd.DataFrame:
+        """The columns of `stems.find_shared_stems` for each trial's prime and target."""
+        return self.network.cache.get_rows(
+            key="shared_stems",
+            inputs=self.trials[["prime", "target"]],
+            compute_rows=lambda pairs: find_shared_stems(
+                self.network.competitors, pairs["prime"].tolist(), pairs["target"].tolist()
+            ),
+        )
+
+    def rerun_network(self, trials: pd.DataFrame) -> NetworkRun:
+        """Return the network's results for altered `trials`, such as with other primes or none."""
+        return self.network.run_trials(trials, self.task, self.jobs)
 
     @cached_property
     def target_indices(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from scm.errors import InputError, format_suggestion
 from scm.letters.similarity import compute_visual_weights
+from scm.lexicon.accents import restore_accents
 from scm.lexicon.words import Lexicon
 from scm.models.base import Context, DataUse, Model, Trace, Training
 from scm.models.prediction import Prediction
@@ -19,9 +20,11 @@ from scm.models.rt.cache import RowCache
 from scm.models.rt.features import TrialFeatures
 from scm.models.rt.fits import DEFAULT_LANGUAGE, DEFAULT_POPULATION, FITS
 from scm.models.rt.mechanisms import MECHANISMS
+from scm.models.rt.mechanisms.morphology import StemPriming
 from scm.models.rt.network import LexicalNetwork, NetworkParameters
 from scm.models.rt.parameters import RtParameters
 from scm.models.rt.response import DecisionInput, ResponseStage
+from scm.models.rt.tracing import trace_network
 from scm.models.simulation import list_unused_network_parameters
 from scm.models.spatial.network import check_masking_field
 from scm.models.tasks import Task
@@ -46,6 +49,8 @@ class ReactionTimeModel(Model[NetworkParameters]):
     calibration_parameters = frozenset({"nondecision_time", "no_delay", "caution"})
     validated_range = ValidatedRange(
         sandwich_durations=(33, 40),
+        max_mask_duration=50,
+        max_blank_duration=50,
         priming_languages=CORPUS_LANGUAGES,
         time_languages=frozenset(FITS["languages"]),
     )
@@ -98,8 +103,23 @@ class ReactionTimeModel(Model[NetworkParameters]):
     def create_features(
         self, trials: pd.DataFrame, task: Task, jobs: int | None = 1, label: str | None = None
     ) -> TrialFeatures:
-        """Create the mechanisms' view of `trials`."""
-        return TrialFeatures(trials.drop(columns="lexicality", errors="ignore"), task, self.network, jobs, label)
+        """Create the mechanisms' view of `trials`.
+
+        The activity that a prime causes is held during a backward mask or a blank, so these are left out. A target
+        that lacks only a word's accents is that word.
+        """
+        trials = trials.drop(columns="lexicality", errors="ignore").assign(soa=task.get_prime_durations(trials))
+        if not task.has_reference:
+            words = {target: restore_accents(self.lexicon, target) for target in trials["target"].unique()}
+            if any(word != target for target, word in words.items()):
+                is_identity = trials["prime"] == trials["target"]
+                trials["target"] = trials["target"].map(words)
+                trials["prime"] = trials["prime"].mask(is_identity, trials["target"])
+        return TrialFeatures(trials, replace(task, mask=0, blank=0), self.network, jobs, label)
+
+    def has_word(self, string: str) -> bool:
+        """Return whether `string` has a word node, with or without its accents."""
+        return restore_accents(self.lexicon, string) in self.lexicon
 
     def compute_decision_input(self, features: TrialFeatures) -> DecisionInput:
         """Apply the task's mechanisms in order, and return each trial's drift and time."""
@@ -117,12 +137,14 @@ class ReactionTimeModel(Model[NetworkParameters]):
         is_yes_correct = task.is_yes_correct(trials)
         correct = self.response_stage.compute_expected_response(decision_input, is_yes_correct)
         yes_probability = np.where(is_yes_correct, correct.probability, 1 - correct.probability)
+        identified = features.network_run.identified
+        is_target_identified = identified == features.trials["target"].to_numpy(object)
         return Prediction(
             latency=correct.rt,
             latency_sd=correct.rt_sd,
             accuracy=correct.probability,
             response=np.where(yes_probability > 0.5, "yes", "no").astype(object),
-            identified=features.network_run.identified,
+            identified=np.where(is_target_identified, trials["target"].to_numpy(object), identified),
             identified_at=features.network_run.identified_at,
         )
 
@@ -148,7 +170,8 @@ class ReactionTimeModel(Model[NetworkParameters]):
 
     def trace(self, trials: pd.DataFrame, task: Task) -> Trace:
         """Return one trial's time course. Its channels hold the cumulative share of sampled Yes and No responses."""
-        decision_input = self.compute_decision_input(self.create_features(trials, task))
+        features = self.create_features(trials, task)
+        decision_input = self.compute_decision_input(features)
         sample_indices = np.arange(_TRACE_SAMPLE_COUNT)
         is_yes, rt = self.response_stage.sample_responses(
             decision_input.select_trials(np.zeros_like(sample_indices)),
@@ -162,8 +185,10 @@ class ReactionTimeModel(Model[NetworkParameters]):
             "yes": np.searchsorted(np.sort(rt[is_yes]), times),
             "no": np.searchsorted(np.sort(rt[~is_yes]), times),
         }
+        words, stems = trace_network(features, StemPriming.from_parameters(self.parameters), task.mask + task.blank)
         return Trace(
-            words=self.network.trace_words(trials, task),
+            words=words.rename(columns={features.trials["target"].item(): trials["target"].item()}),
+            stems=stems,
             channels=pd.DataFrame(response_counts) / _TRACE_SAMPLE_COUNT,
             word_threshold=self.parameters.mu,
             channel_threshold=None,

@@ -26,6 +26,7 @@ NETWORK_PARAMETERS = (
         maximum=100,
         excludes_minimum=True,
         prior=Prior(mean=Parameters.model_fields["power"].default, sd=0.4),
+        resolution=0.05,  # each value costs a simulation of every study, which the folds can then share
     ),
     Parameter(
         "prime_rate",

@@ -20,19 +20,22 @@ class DecisionInput(NamedTuple):
     drift
         The mean drift towards Yes.
     access_time
-        The time in ms to access the target's word node, which a prime can change.
+        The time in ms to access the target's word node.
     encoding_time
         The time in ms to encode the target's letters.
+    head_start
+        How far the prime advances the target, in ms. `DecisionPriming` adds it to the drift and the access time.
     """
 
     drift: np.ndarray
     access_time: np.ndarray
     encoding_time: np.ndarray
+    head_start: np.ndarray
 
     @classmethod
     def create_zeros(cls, trial_count: int) -> Self:
         """Create the input before any mechanism has contributed."""
-        return cls(np.zeros(trial_count), np.zeros(trial_count), np.zeros(trial_count))
+        return cls(*(np.zeros(trial_count) for _ in cls._fields))
 
     @property
     def onset_time(self) -> np.ndarray:

@@ -18,6 +18,8 @@ RANGES = {
     "commonness": (0, 2.5),
     "length": (2, 18),
     "extra_length": (0, 11),
+    "shortness": (0, 3),
+    "short_common": (0, 1),
     "repeated_letters": (0, 8),
     "double_letters": (0, 3),
     "syllables": (0, 7),
@@ -43,6 +45,9 @@ RANGES = {
 }
 _RARE_ZIPF = 2.5
 _COMMON_ZIPF = 3.5
+_FUNCTION_WORD_ZIPF = 5
+_FUNCTION_WORD_LENGTH = 2
+_SHORT_WORD_LENGTH = 5
 _LONG_WORD_LENGTH = 7
 _WEAK_MATCH = 0.65
 _VOWEL_RUN = re.compile("[aeiouyæøаеиоуыэюяαεηιουω][aeiouyæøаеиоуыэюяαεηιουω\u0300-\u036f]*")
@@ -65,6 +70,8 @@ def compute_string_terms(lexicon: Lexicon, common_words: Lexicon, targets: list[
         commonness=zipf - _COMMON_ZIPF,
         length=lengths,
         extra_length=lengths - _LONG_WORD_LENGTH,
+        shortness=_SHORT_WORD_LENGTH - lengths,
+        short_common=(lengths <= _FUNCTION_WORD_LENGTH) * (zipf - _FUNCTION_WORD_ZIPF).clip(0, 1),
         repeated_letters=lengths - [len(set(target)) for target in targets],
         double_letters=[sum(map(str.__eq__, target, target[1:])) for target in targets],
         syllables=[len(_VOWEL_RUN.findall(target)) for target in decomposed],

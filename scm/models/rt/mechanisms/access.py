@@ -1,4 +1,4 @@
-"""The mechanisms of access time, through which a prime acts."""
+"""The mechanisms of access time, and of the head start that a prime's letters give."""
 
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
@@ -16,11 +16,14 @@ from scm.models.rt.response import DecisionInput
 
 @dataclass(frozen=True)
 class NetworkAccess(Mechanism):
-    """Access time in ms: the network's latency, at one cycle per ms."""
+    """Access time in ms: the network's latency without a prime. Head start: that minus its latency with the prime."""
 
     def update_input(self, decision_input: DecisionInput, features: TrialFeatures) -> DecisionInput:
-        """Add the network's latency to the access time."""
-        return decision_input._replace(access_time=decision_input.access_time + features.network_run.latency)
+        """Add the network's latency to the access time, and its saving to the head start."""
+        return decision_input._replace(
+            access_time=decision_input.access_time + features.unprimed_latency,
+            head_start=decision_input.head_start + features.unprimed_latency - features.network_run.latency,
+        )
 
 
 @dataclass(frozen=True)
@@ -34,23 +37,23 @@ class SharedLetterPriming(Mechanism):
         float,
         Parameter(
             "shared_letter_priming",
-            "Head start per ms, from 40 to 60, of a prime whose letters are all in the target",
-            maximum=1,
+            "Head start per ms, from 50 to 60, of a prime whose letters are all in the target",
+            maximum=5,
             prior=Prior(mean=0.0, sd=0.75),
         ),
     ]
 
-    onset: ClassVar[int] = 40
+    onset: ClassVar[int] = 50
     offset: ClassVar[int] = 60
     exponent: ClassVar[int] = 3
 
     def update_input(self, decision_input: DecisionInput, features: TrialFeatures) -> DecisionInput:
-        """Subtract the head start from the access time."""
+        """Add to the head start."""
         duration = np.where(features.network_run.is_primable, features.task.get_prime_durations(features.trials), 0)
         effective_duration = duration.clip(self.onset, self.offset) - self.onset
         overlap = compute_letter_overlap(features.trials, features.network.letter_weights)
         head_start = self.rate * (effective_duration * overlap**self.exponent)
-        return decision_input._replace(access_time=decision_input.access_time - head_start)
+        return decision_input._replace(head_start=decision_input.head_start + head_start)
 
 
 def compute_letter_overlap(trials: pd.DataFrame, letter_weights: LetterWeights) -> np.ndarray:

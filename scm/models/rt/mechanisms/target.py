@@ -16,7 +16,17 @@ _FORM_TERMS = ("length", "extra_length", "syllables", "diacritics", "apostrophe"
 _SPELLING_TERMS = ("bigram_surprisal", "ngram_surprisal", "ending_surprisal")
 _NEIGHBOUR_TERMS = ("best_match", "summed_input", "shared_beginning", "shared_ending")
 _MORPHOLOGY_TERMS = ("stem", "inflection", "suffix", "family")
-_FAMILIARITY_TERMS = ("frequency", "rarity", "commonness", "name", "lemma", "family_by_frequency")
+_FAMILIARITY_TERMS = (
+    "frequency",
+    "rarity",
+    "commonness",
+    "name",
+    "lemma",
+    "family_by_frequency",
+    "shortness",
+    "short_common",
+)
+_ENCODING_TERMS = ("length", "extra_length", "syllables", "apostrophe", "bigram_surprisal")
 _SHARED_TERMS = ("constant", *_FORM_TERMS, *_SPELLING_TERMS, *_NEIGHBOUR_TERMS, *_MORPHOLOGY_TERMS)
 
 
@@ -85,8 +95,8 @@ class TargetEncoding(WeightedTerms):
     """Encoding time in ms: sum(weight * term), over the target's length and spelling."""
 
     quantity = "time"
-    word_terms = ("length", "extra_length", "syllables", "apostrophe", "bigram_surprisal")
-    nonword_terms = ("constant", *word_terms, "suffix", "listed")
+    word_terms = (*_ENCODING_TERMS, "shortness", "short_common")
+    nonword_terms = ("constant", *_ENCODING_TERMS, "suffix", "listed")
 
     def update_input(self, decision_input: DecisionInput, features: TrialFeatures) -> DecisionInput:
         """Add the weighted sum to the encoding time."""
@@ -96,6 +106,25 @@ class TargetEncoding(WeightedTerms):
     def list_unused_parameters(cls, task: Task) -> list[str]:
         """List the nonword weights if `task` is same-different."""
         return cls.list_weight_names()[len(cls.word_terms) :] if task.has_reference else []
+
+
+@dataclass(frozen=True)
+class WordDriftOffset(Mechanism):
+    """Drift of a target with a word node: offset.
+
+    Participants in a short priming study accept words more readily than those of a lexicon project, to whom the
+    weights are fitted.
+    """
+
+    offset: Annotated[
+        float, Parameter("word_drift_offset", "Population: extra drift of a word", minimum=-10, maximum=10)
+    ]
+
+    tasks = frozenset({"lexical_decision"})
+
+    def update_input(self, decision_input: DecisionInput, features: TrialFeatures) -> DecisionInput:
+        """Add the offset to the drift."""
+        return decision_input._replace(drift=decision_input.drift + self.offset * features.get_term("has_node"))
 
 
 @dataclass(frozen=True)
