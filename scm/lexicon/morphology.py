@@ -26,6 +26,7 @@ _MIN_STEM_ZIPF = 3.0
 _MIN_CONSTITUENT_ZIPFS = {3: 4.0}  # by length: most strings of three letters are some rare word
 _SMOOTHING_COUNT = 5  # lowers the reliability of an ending that few words have
 _MIN_AFFIX_COUNT = 3
+_ESTABLISHED_AFFIX_COUNT = 100
 _EXPLAINED_RELIABILITY = 0.5
 _VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûü"
 _CACHE_VERSION = 1
@@ -47,8 +48,8 @@ class Affix(NamedTuple):
 
     @property
     def productivity(self) -> float:
-        """reliability * log10(1 + word_count): about 3 for English -ing, 1.2 for -ment, and under 0.3 by chance."""
-        return self.reliability * math.log10(1 + self.word_count)
+        """The reliability, lowered for an affix of under 100 words: about .9 for -ness, .6 for -er, .1 by chance."""
+        return self.reliability * min(1.0, math.log(1 + self.word_count, _ESTABLISHED_AFFIX_COUNT))
 
 
 _NO_AFFIX = Affix(0, 0.0)
@@ -95,7 +96,7 @@ class Morphology:
         return [split for split in splits if split.stem != string]
 
     def find_best_split(self, string: str) -> Split | None:
-        """Return the split with the most productive affix, and of those the most frequent stem; None if there is none."""
+        """Return the split with the most productive affix, and of those the most frequent stem, or None."""
         splits = self.list_splits(string)
         return max(splits, key=lambda split: (split.affix.productivity, self._stem_zipfs[split.stem]), default=None)
 

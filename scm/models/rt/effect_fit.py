@@ -8,7 +8,8 @@ from scm.models.rt.component import Parameter
 
 _TYPICAL_EFFECT_SE = 5.5  # ms: about the standard error of a published effect
 _BETWEEN_STUDY_SD = 5.0  # ms: without it, one very large study would decide every parameter
-_STEP_COUNT = 4
+_STEP_COUNT = 6
+_MIN_STEP = 0.01  # in prior SDs
 _DIFFERENCE_STEP = 0.125  # in prior SDs
 _DECIMALS = 3
 
@@ -22,8 +23,8 @@ def estimate_from_effects(
 ) -> dict[str, float]:
     """Return the posterior mode of the parameters among `declarations` that have a prior.
 
-    Each prediction is a full simulation, and effects are nearly linear in the parameters. So this takes a fixed
-    number of Gauss-Newton steps with one Jacobian.
+    Each prediction is a full simulation, so this takes a few Gauss-Newton steps from one Jacobian, which Broyden's
+    rule updates. A step that worsens the fit is rejected, because clipped terms make the effects nonlinear.
 
     Parameters
     ----------
@@ -61,9 +62,25 @@ def estimate_from_effects(
     steps = np.where(start_values + sds * _DIFFERENCE_STEP > maxima, -_DIFFERENCE_STEP, _DIFFERENCE_STEP)
     differences = [residuals - compute_residuals(z_scores + offset) for offset in np.diag(steps)]
     jacobian = np.nan_to_num(np.column_stack(differences) / steps)
-    precision = jacobian.T @ jacobian + np.eye(len(names))
-    for step_index in range(_STEP_COUNT):
-        if step_index > 0:
-            residuals = compute_residuals(z_scores)
-        z_scores = z_scores + np.linalg.solve(precision, jacobian.T @ np.nan_to_num(residuals) - z_scores)
+    step_size = 1.0
+    for _ in range(_STEP_COUNT):
+        precision = jacobian.T @ jacobian + np.eye(len(names))
+        step = step_size * np.linalg.solve(precision, jacobian.T @ np.nan_to_num(residuals) - z_scores)
+        values = np.array(list(convert_to_values(z_scores + step).values()))
+        step = (values - means) / sds - z_scores  # after rounding and clipping
+        if np.abs(step).max() < _MIN_STEP:
+            break
+        new_residuals = compute_residuals(z_scores + step)
+        unexplained_change = np.nan_to_num(residuals - new_residuals) - jacobian @ step
+        jacobian = jacobian + np.outer(unexplained_change, step) / (step @ step)
+        if _compute_cost(new_residuals, z_scores + step) < _compute_cost(residuals, z_scores):
+            z_scores = z_scores + step
+            residuals = new_residuals
+        else:
+            step_size /= 2
     return convert_to_values(z_scores)
+
+
+def _compute_cost(residuals: np.ndarray, z_scores: np.ndarray) -> float:
+    """Return -2 times the log posterior, up to a constant."""
+    return float(np.nansum(residuals**2) + z_scores @ z_scores)

@@ -33,12 +33,12 @@ class StemPriming(Mechanism):
             "affix_productivity_weight",
             "Stem's share per unit of its affix's productivity",
             maximum=5,
-            prior=Prior(mean=0.0, sd=0.5),
+            prior=Prior(mean=0.0, sd=2.0),
         ),
     ]
     threshold: Annotated[
         float,
-        Parameter("stem_threshold", "Subtracted from the stem's share", minimum=-5, maximum=5, prior=Prior(0.0, 0.5)),
+        Parameter("stem_threshold", "Subtracted from the stem's share", minimum=-5, maximum=5, prior=Prior(0.0, 1.0)),
     ]
     dominance_weight: Annotated[
         float,
