@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from fit_scm_rt import RT_RANGE, is_training
+from fit_scm_rt import RT_RANGE, flag_training_half
 
 from scm.datasets.fingerprints import FINGERPRINTS_PATH, Records
 from scm.datasets.table4 import Simulations
@@ -63,18 +63,22 @@ def list_records(data_directory):
         yield name, Records(items["target"], items["rt"])
 
     trials = read_table(data_directory / "lexical-decision/transposed_nonwords.csv")
-    yield from list_trial_records("geller-training", trials[is_training(trials["base_word"])], (250, 3000), ["target"])
+    yield from list_trial_records(
+        "geller-training", trials[flag_training_half(trials["base_word"])], (250, 3000), ["target"]
+    )
 
     trials = read_table(data_directory / "priming/angele_exp1.csv")
-    mask = np.array(is_training(trials["target"].str.lower()))
+    mask = np.array(flag_training_half(trials["target"].str.lower()))
     groupings = [["target"], ["target", "condition"], ["target", "condition", "prime_duration"]]
     yield from list_trial_records("angele-training", trials[mask], RT_RANGE, groupings)
     yield from list_trial_records("angele-test", trials[~mask], RT_RANGE, groupings)
+    yield from list_trial_records("corpus.angele", trials, RT_RANGE, groupings)
 
-    # The corpus's effects of this study average both halves.
-    effects = read_table(data_directory / "priming/corpus/effects.csv").query("study == 'angele2023_exp1'")
-    for name in ("angele-training", "angele-test"):
-        yield f"{name}.effects", Records(effects["condition"], effects["effect"])
+    for name in ("viviani_italian", "derosa2022_exp1"):
+        trials = read_table(data_directory / f"priming/{name}.csv")
+        yield from list_trial_records(f"corpus.{name}", trials, RT_RANGE, groupings[:2])
+    for study, effects in read_table(data_directory / "priming/corpus/effects.csv").groupby("study"):
+        yield f"corpus.{study}.effects", Records(effects["condition"], effects["effect"])
 
 
 if __name__ == "__main__":

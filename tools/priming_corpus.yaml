@@ -5,6 +5,7 @@ directory: $SCM_REFERENCE_DATA/priming/corpus
 data: effects.csv
 stimuli: stimuli.csv
 vocabulary: english
+contains: corpus
 studies:
   - name: angele2023_exp1
     citation: Angele et al. (2023), Experiment 1

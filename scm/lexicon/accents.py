@@ -11,7 +11,7 @@ _UNACCENTED_LETTERS = str.maketrans("áàâéèêíìîóòôúùû", "aaaeeeiii
 
 
 def restore_accents(lexicon: Lexicon, string: str) -> str:
-    """Return the most frequent word that is `string` with accents, unless `string` is a word itself or there is none."""
+    """Return the most frequent word that is `string` with accents, or `string` if it is a word or there is none."""
     if string in lexicon:
         return string
     return _index_accented_words(lexicon).get(string, string)

@@ -56,9 +56,9 @@ class ReactionTimeModel(Model[NetworkParameters]):
     )
     effect_error = FITS["effect_error"]
     data_use = DataUse(
-        fitted=frozenset({"table4", "elp", "flp", "geller-training", "angele-training"}),
-        development=frozenset({"table4", "elp", "angele-training", "angele-test"}),
-        refitted=frozenset({"table4", "elp", "flp"}),
+        fitted=frozenset({"table4", "corpus", "elp", "flp", "geller-training", "angele-training"}),
+        development=frozenset({"table4", "corpus", "elp", "angele-training", "angele-test"}),
+        refitted=frozenset({"table4", "corpus", "elp", "flp"}),
     )
 
     def __post_init__(self) -> None:

@@ -29,11 +29,14 @@ def create_items(model, count):
 
 
 def test_priming_is_refitted_only_on_enough_studies(model):
-    effects = predict_effects(model.with_parameters({"shared_letter_priming": 0.7}))
-    training = Training(Task(), effects=effects, predict_effects=predict_effects, effect_ses=np.full(4, 0.1))
+    def predict_replications(model):  # enough to outweigh the priors
+        return np.tile(predict_effects(model), 500)
+
+    effects = predict_replications(model.with_parameters({"shared_letter_priming": 0.4}))
+    training = Training(Task(), effects=effects, predict_effects=predict_replications)
     assert model.fit(training._replace(study_count=MIN_PRIMING_STUDIES - 1)) is model
     fitted = model.fit(training._replace(study_count=MIN_PRIMING_STUDIES))
-    assert fitted.parameters.shared_letter_priming == pytest.approx(0.7, abs=0.02)
+    assert fitted.parameters.shared_letter_priming == pytest.approx(0.4, abs=0.03)
 
 
 @pytest.mark.parametrize("start", [0, 1])
@@ -41,7 +44,7 @@ def test_priming_is_refitted_only_on_enough_studies(model):
     ("effects", "ses", "expected"),
     [
         ([20, 80, 0], [1, 1, 1], 0.5),
-        ([20, 80, 0], [1, 3, 1], 0.26),
+        ([20, 80, 0], [5, 425**0.5, 1], 0.259),  # variances of 50 and 450 with that between studies
         ([20, 80, 0], [5.5, np.nan, 1], 0.5),
         ([300, 300, 0], [1, 1, 1], 1),
     ],
@@ -55,6 +58,14 @@ def test_effects_are_weighted_by_precision_within_the_parameter_range(start, eff
         np.array(ses),
     )
     assert estimates["slope"] == pytest.approx(expected, abs=0.002)
+
+
+def test_fit_converges_where_a_clipped_term_hides_the_slope():
+    def predict_clipped(values):
+        return np.full(20, 5 * values["slope"] + 100 * np.clip(values["slope"] - 0.3, 0, 0.2))
+
+    estimates = estimate_from_effects([SLOPE], {"slope": 0}, predict_clipped, np.full(20, 12.0))
+    assert estimates["slope"] == pytest.approx(0.4, abs=0.03)
 
 
 @pytest.mark.parametrize("start_caution", [0.01, 0.6, 5])

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from scm.models.rt.mechanisms.access import SharedLetterPriming
+from scm.models.rt.mechanisms.decision import DecisionPriming, LengthScaling
+from scm.models.rt.mechanisms.morphology import StemPriming
 from scm.models.rt.parameters import DECLARED_PARAMETERS
 from scm.models.rt.response import DecisionInput
 from scm.models.tasks import Task
@@ -11,7 +13,7 @@ TRIALS = pd.DataFrame(
     {
         "target": ["judge", "judge", "judge", "judge", "blorf"],
         "prime": ["egduj", "egduj", "egduj", "egdxx", "blorf"],
-        "soa": [33, 50, 100, 50, 50],
+        "soa": [50, 55, 100, 55, 55],
         "lexicality": ["word"] * 4 + ["nonword"],
     }
 )
@@ -25,7 +27,31 @@ def test_parameter_names_are_unique():
 def test_shared_letter_priming_follows_its_equation(model):
     features = model.create_features(TRIALS, Task())
     decision_input = SharedLetterPriming(rate=0.5).update_input(DecisionInput.create_zeros(len(TRIALS)), features)
-    assert -decision_input.access_time == pytest.approx([0, 5, 10, 5 * 0.6**3, 0])
+    assert decision_input.head_start == pytest.approx([0, 2.5, 5, 2.5 * 0.6**3, 0])
+
+
+def test_head_start_is_scaled_by_length_and_divided_between_access_and_drift(model):
+    trials = pd.DataFrame({"target": ["cat", "garden", "international"], "prime": "", "soa": 0})
+    features = model.create_features(trials, Task())
+    initial = DecisionInput.create_zeros(3)._replace(head_start=np.full(3, 60.0))
+    scaled = LengthScaling(exponent=1).update_input(initial, features)
+    assert scaled.head_start == pytest.approx([30, 60, 100])
+    applied = DecisionPriming(access_share=0.5, drift_rate=2).update_input(scaled, features)
+    assert applied.access_time == pytest.approx([-15, -30, -50])
+    assert applied.drift == pytest.approx([0.6, 1.2, 2])
+
+
+def test_stem_share_follows_its_equation(model):
+    trials = pd.DataFrame(
+        {
+            "prime": ["cleaner", "cleaner", "cleaner", "table", "blorfer"],
+            "target": ["clean", "clean", "cleaning", "clean", "blorf"],
+            "soa": 50,
+            "semantic_similarity": [1, 0, 1, 1, 1],
+        }
+    )
+    mechanism = StemPriming(productivity_weight=0, threshold=-0.5, dominance_weight=1, similarity_weight=0.6)
+    assert mechanism.compute_shares(model.create_features(trials, Task())) == pytest.approx([0.8, 0.2, 0.64, 0, 0])
 
 
 def test_features_have_every_column_except_lexicality(model):

@@ -112,12 +112,12 @@ def test_transposed_nonwords_are_slower_with_twice_the_errors():
     assert 1 - transposed["accuracy"].mean() > 2 * (1 - replaced["accuracy"].mean())
 
 
-def test_populations_differ_in_time_and_not_in_priming():
+def test_slower_population_gains_more_from_a_prime():
     priming, megastudy = (
         scm.simulate(stimuli=["judge", "chair"], primes=PRIME_TYPES, model="scm_rt", population=name).priming
         for name in ("priming", "megastudy")
     )
-    assert priming["effect"].item() == pytest.approx(megastudy["effect"].item())
+    assert 0 < priming["effect"].item() < megastudy["effect"].item()
     assert priming["latency"].item() < megastudy["latency"].item()
     with pytest.raises(scm.InputError, match="Did you mean 'megastudy'"):
         scm.simulate(stimuli=["judge"], model="scm_rt", population="megastudi")
