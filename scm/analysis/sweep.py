@@ -24,7 +24,7 @@ from scm.io.display import draw_figure
 from scm.io.specs import Spec, collect_settings, resolve_spec_path, to_list
 from scm.models.base import Model
 from scm.models.registry import format_model_source
-from scm.models.reliability import UNTESTED, report_untested
+from scm.models.reliability import INTERVAL_COLUMNS, UNTESTED, report_untested
 from scm.parallel import open_worker_pool
 
 COMMAND = "sweep"
@@ -114,7 +114,8 @@ class Sweep:
     def _check_axes(self, tables: Sequence[pd.DataFrame]) -> None:
         """Raise InputError if all values of a grid key give the same results. `tables` has one entry per point."""
         results = [
-            table.drop(columns=["soa", MODEL_ERROR, UNTESTED], errors="ignore").to_csv(index=False) for table in tables
+            table.drop(columns=["soa", MODEL_ERROR, *INTERVAL_COLUMNS, UNTESTED], errors="ignore").to_csv(index=False)
+            for table in tables
         ]
         points = self.points.astype(str)
         for key in points.columns[points.nunique() > 1]:

@@ -70,6 +70,10 @@ class CellAnalysis:
         """Sum `values`, which has a row per trial, for each row of `summarize_conditions`."""
         return values.groupby(self._cell).sum()
 
+    def split_by_cell(self, values: pd.DataFrame) -> list[pd.DataFrame]:
+        """Split `values`, which has a row per trial, into a table for each row of `summarize_conditions`."""
+        return [rows for _, rows in values.groupby(self._cell)]
+
     def count_trials(self) -> np.ndarray:
         """Count the trials for each row of `summarize_conditions`."""
         return np.bincount(self._cell)

@@ -18,7 +18,7 @@ COMMAND = "simulate"
 _NUMERIC_COLUMNS = (
     *("soa", "zipf", "latency", "correct", "identified_at", "rt", "rt_sd", "accuracy", "n", "sd", "errors", "timeouts"),
     *("control_latency", "effect", "ci_low", "ci_high", "control_errors", "control_accuracy", "model_error"),
-    "participant",
+    *("prediction_low", "prediction_high", "participant"),
 )
 
 

@@ -6,7 +6,17 @@ import pandas as pd
 from scm.experiment.design import Design
 from scm.models.base import Model
 from scm.models.prediction import Prediction
-from scm.models.reliability import UNTESTED, flag_untested, format_reasons, get_effect_error
+from scm.models.prime_kinds import classify_condition
+from scm.models.reliability import (
+    PREDICTION_HIGH,
+    PREDICTION_LOW,
+    PRIME_KIND,
+    UNTESTED,
+    compute_prediction_margin,
+    flag_untested,
+    format_reasons,
+    get_effect_errors,
+)
 
 MODEL_ERROR = "model_error"
 
@@ -31,9 +41,27 @@ def tabulate_priming(design: Design, model: Model, prediction: Prediction) -> pd
     flags = flag_untested(model, design.trials, design.task, ["effect" if is_primed else "rt"])
     flag_counts = design.analysis.sum_by_cell(flags)
     reasons = format_reasons(flag_counts.iloc[cells] + flag_counts.to_numpy()[control_cells] > 0)
-    # The error was measured on priming effects inside the validated range, and says nothing about others.
-    model_errors = np.where(is_primed & (reasons == ""), get_effect_error(model), np.nan)
-    return append_columns(table, {MODEL_ERROR: model_errors, UNTESTED: reasons})
+    errors = get_effect_errors(model) if is_primed else None
+    kinds = np.full(len(table), "", dtype=object)
+    margins = np.full(len(table), np.nan)
+    if is_primed and len(table):
+        cell_trials = design.analysis.split_by_cell(design.trials[["lexicality", "prime", "target"]])
+        cell_kinds = [classify_condition(design.lexicon, trials) for trials in cell_trials]
+        for row, (cell, control_cell) in enumerate(zip(cells, control_cells, strict=True)):
+            kinds[row] = cell_kinds[cell].value
+            margins[row] = compute_prediction_margin(
+                errors, design.task, reasons[row], cell_kinds[cell], cell_kinds[control_cell]
+            )
+    effects = table["effect"].to_numpy(float)
+    columns = {
+        # The RMSE was measured on priming effects inside the validated range, and says nothing about others.
+        MODEL_ERROR: np.where(reasons == "", errors.rmse if errors else np.nan, np.nan),
+        PRIME_KIND: kinds,
+        PREDICTION_LOW: effects - margins,
+        PREDICTION_HIGH: effects + margins,
+        UNTESTED: reasons,
+    }
+    return append_columns(table, columns)
 
 
 def append_columns(table: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:

@@ -102,7 +102,6 @@ class Model(Generic[ParametersT]):
     # The supported keys among population, letter_similarity, participants, sandwich, mask and blank.
     settings: ClassVar[frozenset[str]] = frozenset()
     validated_range: ClassVar[ValidatedRange | None] = None  # None for a model that is fitted to each data set
-    effect_error: ClassVar[float | None] = None  # RMSE of its priming effects in ms, by tools/measure_effect_error.py
     data_use: ClassVar[DataUse] = DataUse()
     published_vocabulary: ClassVar[str | None] = None  # used on the built-in data sets, instead of the default
 

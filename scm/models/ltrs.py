@@ -47,7 +47,6 @@ class LtrsModel(Model[LtrsParameters]):
     measures = frozenset({"effect"})
     settings = frozenset({"mask", "blank"})  # they shorten the prime
     validated_range = ValidatedRange(priming_languages=CORPUS_LANGUAGES)
-    effect_error = 11.7
     # Adelman fitted the parameters to published form priming effects, which overlap Table 4.
     data_use = DataUse(fitted=frozenset({"table4"}))
 

@@ -24,7 +24,6 @@ class SpatialCodingModel(Model[Parameters]):
         priming_languages=CORPUS_LANGUAGES,
         time_languages=frozenset({"en", "fr"}),
     )
-    effect_error = 12.0
     data_use = DataUse(fitted=frozenset({"table4"}))
     published_vocabulary = "davis2010"
 

@@ -7,11 +7,20 @@ import numpy as np
 import pandas as pd
 
 from scm.models.base import Model
+from scm.models.effect_errors import EffectErrors, load_effect_errors
+from scm.models.prime_kinds import PrimeKind
 from scm.models.tasks import Task
+from scm.models.validated_range import LANGUAGE
 
 log = logging.getLogger(__name__)
 
-UNTESTED = "untested"  # the name of the result column
+# The names of result columns.
+UNTESTED = "untested"
+PRIME_KIND = "prime_kind"
+PREDICTION_LOW = "prediction_low"
+PREDICTION_HIGH = "prediction_high"
+INTERVAL_COLUMNS = [PREDICTION_LOW, PREDICTION_HIGH]
+
 _SEPARATOR = ", "
 
 
@@ -48,10 +57,27 @@ def report_untested(model: Model, labels: Iterable[str]) -> None:
         log.warning("%s The column `%s` marks these predictions.", description, UNTESTED)
 
 
-def get_effect_error(model: Model) -> float:
-    """Return `model.effect_error`, or NaN if `model` lacks the parameter values at which it was measured."""
-    if model.effect_error is None:
-        return np.nan
+def get_effect_errors(model: Model) -> EffectErrors | None:
+    """Return `model`'s held-out errors, or None if they were not measured, or not at its parameter values."""
+    errors = load_effect_errors().get(model.name)
+    if errors is None:
+        return None
     defaults = model.parameter_class.parse(model.get_default_parameters(model.context), model.name).to_dict()
     changed_names = {name for name, value in model.parameters.to_dict().items() if value != defaults[name]}
-    return model.effect_error if changed_names <= model.calibration_parameters else np.nan
+    return errors if changed_names <= model.calibration_parameters else None
+
+
+def compute_prediction_margin(
+    errors: EffectErrors | None, task: Task, untested_label: str, kind: PrimeKind, control_kind: PrimeKind
+) -> float:
+    """Return the half-width of a priming effect's prediction interval, or NaN if `errors` say nothing about it.
+
+    `untested_label` is the effect's value of `format_reasons`. `kind` and `control_kind` are those of its conditions.
+    """
+    if errors is None or untested_label not in ("", LANGUAGE):
+        return np.nan
+    if untested_label or task.mask or task.blank or task.sandwich:  # no held-out study has this language or display
+        return errors.compute_widest_margin(kind)
+    if control_kind == PrimeKind.UNRELATED_FORM:
+        return errors.compute_margin(kind)
+    return max(errors.compute_margin(kind), errors.compute_margin(control_kind))

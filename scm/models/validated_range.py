@@ -65,5 +65,5 @@ def _get_language(lexicon: Lexicon) -> str | None:
     return lexicon.language or ("en" if "en" in lexicon.screening_languages else None)
 
 
-# The corpus on which `Model.effect_error` is measured has English, Italian and Spanish studies.
+# The corpus on which `EffectErrors` are measured has English, Italian and Spanish studies.
 CORPUS_LANGUAGES = frozenset({"en", "es", "it"})

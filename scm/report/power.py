@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scm.models.reliability import UNTESTED
+from scm.models.effect_errors import INTERVAL_LEVEL
+from scm.models.reliability import INTERVAL_COLUMNS, PREDICTION_HIGH, PREDICTION_LOW, PRIME_KIND, UNTESTED
 from scm.planning.power.analysis import PowerAnalysis
 from scm.planning.power.contrasts import ALL_GROUPS
 from scm.planning.power.spec import MAX_PARTICIPANTS
@@ -46,7 +47,8 @@ def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
     if not table[UNTESTED].any():
         constant_columns.append(UNTESTED)
     title = f"Power at alpha = {settings['alpha']:g}, two-sided ({settings['lexicality']} targets)"
-    print_table(table.drop(columns=[*constant_columns, "se"]), title, _FORMATS)
+    hidden_columns = [*constant_columns, "se", PRIME_KIND, *INTERVAL_COLUMNS]  # the interval is printed per contrast
+    print_table(table.drop(columns=hidden_columns, errors="ignore"), title, _FORMATS)
     if analysis.cleaning is not None:
         print_table(analysis.cleaning, "The pilot's trials")
     if analysis.effects is not None and not analysis.effects.empty:
@@ -58,16 +60,27 @@ def print_power_analysis(analysis: PowerAnalysis, out: Path) -> None:
     print_message(
         f"Effects are in ms, {origin}. Lists: {settings['lists']}. Lost trials: {settings['lost_trials']:.1%}."
     )
+    if PREDICTION_LOW in table and table[PREDICTION_LOW].notna().any():
+        print_message("A prediction interval is for people's effect, from the model's error on held-out studies.")
     if settings["group_difference"] is not None:
         print_message("Differences between groups are tested at group_difference, whatever the groups' own effects.")
     if settings["effect_error"] is not None:
         print_message(f"effect_reduced is {settings['effect_error']:.3g} ms nearer to 0 (effect_error).")
     print_message(f"Smallest design with {100 * settings['target_power']:g}% power:")
     for description, rows in split_contrasts(analysis.sample_size):
-        print_message(f"  {description} ({rows['effect'].iloc[0]:.1f} ms): {_format_smallest_design(rows)}")
+        print_message(f"  {description} ({format_effect(rows.iloc[0])}): {_format_smallest_design(rows)}")
     if note := settings["experiment"]["note"]:
         print_message(note)
     print_message(f"Results are in {out}")
+
+
+def format_effect(row: pd.Series) -> str:
+    """Return the effect in a `row` of a power analysis, with its prediction interval if it has one."""
+    effect = f"{row['effect']:.1f} ms"
+    if pd.isna(row.get(PREDICTION_LOW)):
+        return effect
+    limits = f"{row[PREDICTION_LOW]:z.0f} to {row[PREDICTION_HIGH]:z.0f}"
+    return f"{effect}, {INTERVAL_LEVEL:.0%} prediction interval {limits}"
 
 
 def _format_smallest_design(rows: pd.DataFrame) -> str:

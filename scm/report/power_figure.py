@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from scm.planning.power.analysis import PowerAnalysis
 from scm.report.figures import COLOURS, GREY, render_plot, truncate_label
-from scm.report.power import split_contrasts
+from scm.report.power import format_effect, split_contrasts
 
 _MAX_PANELS = 9
 _MAX_COLUMNS = 3
@@ -37,7 +37,7 @@ def plot_power_curves(analysis: PowerAnalysis) -> Figure:
         if "power_reduced" in curves:
             axes.plot([], [], "--", color=GREY, label=f"{analysis.settings['effect_error']:.3g} ms smaller")
         axes.axhline(analysis.settings["target_power"], color=GREY, linestyle=":", label="target power")
-        axes.set_title(f"{truncate_label(description, 50)}\n{curves['effect'].iloc[0]:.1f} ms", fontsize="medium")
+        axes.set_title(f"{truncate_label(description, 50)}\n{format_effect(curves.iloc[0])}", fontsize="small")
         axes.set(xlabel="Participants", xlim=(0, None), ylim=(0, 1.02))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1))

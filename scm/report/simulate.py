@@ -7,8 +7,16 @@ import pandas as pd
 from scm.experiment.simulation import Simulation
 from scm.experiment.summary import MODEL_ERROR
 from scm.io.results import Content
+from scm.models.effect_errors import INTERVAL_LEVEL
 from scm.models.registry import create_model, get_definition
-from scm.models.reliability import UNTESTED, describe_untested
+from scm.models.reliability import (
+    INTERVAL_COLUMNS,
+    PREDICTION_HIGH,
+    PREDICTION_LOW,
+    PRIME_KIND,
+    UNTESTED,
+    describe_untested,
+)
 from scm.report.terminal import print_message, print_table
 
 FORMATS = dict.fromkeys(["accuracy", "control_accuracy"], ".3f")
@@ -49,19 +57,27 @@ def _format_summary(simulation: Simulation) -> str:
 
 
 def drop_default_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop the columns that have their default value in every row, and the interval over items.
+    """Drop the columns that have their default value in every row, and leave an effect only its prediction interval.
 
-    That interval omits the model's error, so beside an effect it would suggest a precision that the effect lacks.
+    The interval over items omits the model's error, so it would suggest a precision that the effect lacks.
     """
-    table = table.drop(columns=["ci_low", "ci_high"], errors="ignore") if "effect" in table else table
-    if MODEL_ERROR in table and table[MODEL_ERROR].isna().all():
-        table = table.drop(columns=MODEL_ERROR)
+    if "effect" in table and PREDICTION_LOW in table:
+        table = _select_interval_columns(table)
     constant_columns = [
         name for name, value in _DEFAULT_VALUES.items() if name in table and (table[name] == value).all()
     ]
     if table["soa"].nunique() == 1:
         constant_columns.append("soa")
     return table.drop(columns=constant_columns)
+
+
+def _select_interval_columns(priming: pd.DataFrame) -> pd.DataFrame:
+    """Put the prediction interval directly after `effect`, or drop it if it is empty."""
+    names = priming.columns.drop(["ci_low", "ci_high", MODEL_ERROR, PRIME_KIND, *INTERVAL_COLUMNS]).tolist()
+    if priming[PREDICTION_LOW].notna().any():
+        index = names.index("effect") + 1
+        names[index:index] = [*INTERVAL_COLUMNS, PRIME_KIND]
+    return priming[names]
 
 
 def get_time_formats(unit: str) -> dict[str, str]:
@@ -71,11 +87,14 @@ def get_time_formats(unit: str) -> dict[str, str]:
 
 def describe_precision(priming: pd.DataFrame) -> str:
     """Return the sentences that say how far the effects of a `priming` table may be from people's."""
-    is_measured = priming[MODEL_ERROR].notna()
+    is_measured = priming[PREDICTION_LOW].notna()
     if not is_measured.any():
         return "How far these effects are from people's has not been measured for this model and these settings."
-    text = f"{MODEL_ERROR} is the model's root-mean-square error on published priming effects: a typical miss."
-    return text if is_measured.all() else f"{text} Where it is empty, it has not been measured."
+    text = (
+        f"{PREDICTION_LOW} to {PREDICTION_HIGH} is an {INTERVAL_LEVEL:.0%} prediction interval for people's effect, "
+        "from the model's error on held-out studies. It is wider for a kind of prime that few studies cover."
+    )
+    return text if is_measured.all() else f"{text} Where it is empty, the error has not been measured."
 
 
 def build_report_files(simulation: Simulation) -> dict[str, Content]:

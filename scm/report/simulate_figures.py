@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from scm.experiment.simulation import Simulation
-from scm.experiment.summary import MODEL_ERROR
-from scm.models.reliability import UNTESTED
+from scm.models.effect_errors import INTERVAL_LEVEL
+from scm.models.reliability import PREDICTION_HIGH, UNTESTED
 from scm.report.figures import GREY, MARKERS, Plot, render_plot, truncate_label
 
 UNTESTED_LABEL = "untested prediction"
@@ -30,11 +30,11 @@ def plot_simulation(simulation: Simulation) -> Plot:
 
 @render_plot
 def plot_priming(priming: pd.DataFrame, unit: str) -> Figure:
-    """Plot each condition's priming effect in `unit`, with the model's typical error as its bar."""
+    """Plot each condition's priming effect in `unit`, with its prediction interval as its bar."""
     controls = priming["control"].unique()
     names = priming["condition"] if len(controls) == 1 else priming["condition"] + " vs " + priming["control"]
     control_label = f" against {truncate_label(controls[0])}" if len(controls) == 1 else ""
-    figure = _plot_points(priming, names, priming["effect"], priming[MODEL_ERROR])
+    figure = _plot_points(priming, names, priming["effect"], compute_margins(priming))
     figure.axes[0].axvline(0, color=GREY, linewidth=0.8, zorder=0)
     figure.axes[0].set_xlabel(f"Priming{control_label} ({unit}){format_error_label(priming)}")
     return figure
@@ -50,7 +50,12 @@ def plot_latencies(conditions: pd.DataFrame, unit: str) -> Figure:
 
 def format_error_label(priming: pd.DataFrame) -> str:
     """Return the suffix of an axis label that names the error bars of `priming`, if it has any."""
-    return " ± RMSE" if priming[MODEL_ERROR].notna().any() else ""
+    return f",\nwith {INTERVAL_LEVEL:.0%} prediction interval" if compute_margins(priming).notna().any() else ""
+
+
+def compute_margins(priming: pd.DataFrame) -> pd.Series:
+    """Return the half-width of each prediction interval. It is NaN in a stored result that has no intervals."""
+    return priming.get(PREDICTION_HIGH, np.nan) - priming["effect"]
 
 
 def mark_untested(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
@@ -83,7 +88,7 @@ def _plot_points(table: pd.DataFrame, names: pd.Series, values: pd.Series, margi
     series_count = series.nunique()
     figure = Figure(figsize=(6, 1.2 + len(labels) * min(0.14 + 0.1 * series_count, 1.5)))
     axes = figure.subplots()
-    is_untested = (table[UNTESTED] != "").to_numpy()
+    is_untested = (table[UNTESTED] != "").to_numpy() if UNTESTED in table else np.zeros(len(table), bool)
     for index, (name, marker) in enumerate(zip(series.unique(), cycle(MARKERS))):
         rows = np.flatnonzero(series == name)
         series_offset = _SERIES_SPREAD * ((index + 0.5) / series_count - 0.5)

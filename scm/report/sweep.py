@@ -7,11 +7,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scm.experiment.summary import MODEL_ERROR
 from scm.models.reliability import UNTESTED
 from scm.report.figures import COLOURS, MARKERS, render_plot, truncate_label
 from scm.report.simulate import FORMATS, describe_precision, drop_default_columns, get_time_formats
-from scm.report.simulate_figures import add_legend, format_error_label, format_series_labels, mark_untested
+from scm.report.simulate_figures import (
+    add_legend,
+    compute_margins,
+    format_error_label,
+    format_series_labels,
+    mark_untested,
+)
 from scm.report.terminal import print_message, print_table
 
 _MAX_PANELS = 12
@@ -74,7 +79,7 @@ def _plot_line(axes: Axes, rows: pd.DataFrame, x_key: str, name: str, index: int
     axes.errorbar(
         rows[x_key],
         rows[measure],
-        rows[MODEL_ERROR].fillna(0) if measure == "effect" else None,
+        compute_margins(rows).fillna(0) if measure == "effect" else None,
         fmt=f"{marker}-" if is_numeric else marker,
         color=COLOURS[index % len(COLOURS)],
         markersize=3,

@@ -1,11 +1,15 @@
 """The terminal, tables and figures claim no more than a prediction supports. All inputs are synthetic."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import scm
+from scm.experiment.simulation import Simulation
+from scm.models.effect_errors import load_effect_errors
+from scm.report.simulate_figures import plot_priming
 from scm.report.sweep import plot_sweep
 
 EXPERIMENT = "stimuli: [judge, chair, vixen]\nprimes: {identity: identity, unrelated: unrelated}\nmodel: scm_rt\n"
@@ -18,13 +22,47 @@ def test_error_counts_agree_with_accuracy(write):
     assert simulation.priming["control_errors"].item() > 0
 
 
-def test_model_error_replaces_the_interval_over_items(cli, write):
+def test_prediction_interval_replaces_the_interval_over_items(cli, write):
     output = cli("simulate", write("experiment.yaml", EXPERIMENT), "--report").output
     for text in (output, Path("results/experiment/report.html").read_text(encoding="utf-8")):
-        assert "model_error" in text
+        assert "prediction_low" in text
+        assert "80%" in text
         assert "ci_low" not in text
         assert "not tested" not in text
-    assert pd.read_csv("results/experiment/priming.csv")["model_error"].item() > 10
+    (row,) = Simulation.load("results/experiment").priming.itertuples()
+    errors = load_effect_errors()["scm_rt"]
+    margin = errors.compute_margin("identity")
+    assert row.prime_kind == "identity"
+    assert row.model_error == errors.rmse
+    assert [row.prediction_low, row.prediction_high] == pytest.approx(
+        [row.effect - margin, row.effect + margin], abs=0.01
+    )
+
+
+def test_semantic_primes_have_the_widest_interval():
+    stimuli = pd.DataFrame(
+        {
+            "target": ["doctor", "bread"],
+            "identity": ["doctor", "bread"],
+            "related": ["nurse", "toast"],
+            "unrelated": ["plush", "onion"],
+        }
+    )
+    stimuli = stimuli.melt("target", var_name="condition", value_name="prime")
+    priming = scm.simulate(stimuli, model="scm_rt").priming.set_index("prime_kind")
+    widths = priming["prediction_high"] - priming["prediction_low"]
+    assert widths["unrelated_form"] == pytest.approx(
+        2 * load_effect_errors()["scm_rt"].compute_widest_margin("identity")
+    )
+    assert widths["unrelated_form"] > widths["identity"]
+
+
+def test_stored_result_without_intervals_is_plotted(write, tmp_path):
+    simulation = scm.simulate(write("experiment.yaml", EXPERIMENT))
+    replace(simulation, priming=simulation.priming.loc[:, :"items"]).save(tmp_path / "stored")
+    priming = Simulation.load(tmp_path / "stored").priming
+    assert "interval" not in plot_priming.__wrapped__(priming, "ms").axes[0].get_xlabel()
+    assert "80% prediction interval" in plot_priming.__wrapped__(simulation.priming, "ms").axes[0].get_xlabel()
 
 
 def test_visible_primes_are_marked_in_every_result(cli, write):
@@ -34,7 +72,7 @@ def test_visible_primes_are_marked_in_every_result(cli, write):
     for name in ("trials", "conditions", "priming"):
         table = pd.read_csv(f"results/experiment/{name}.csv")
         assert (table["untested"] == "prime_duration").tolist() == (table["soa"] == 250).tolist()
-    assert table["model_error"].isna().tolist() == [False, True]
+    assert table["model_error"].isna().tolist() == table["prediction_low"].isna().tolist() == [False, True]
 
 
 def test_list_column_named_untested_is_kept():

@@ -1,15 +1,14 @@
 """The marks on predictions outside a model's validated range, and the models' measured errors."""
 
-import runpy
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from scm.lexicon.vocabulary import load_lexicon
 from scm.models.base import Context
+from scm.models.effect_errors import EffectErrors, KindError, load_effect_errors
 from scm.models.registry import create_model
-from scm.models.reliability import flag_untested, format_reasons, get_effect_error
+from scm.models.reliability import compute_prediction_margin, flag_untested, format_reasons, get_effect_errors
 from scm.models.tasks import Task
 
 
@@ -19,7 +18,8 @@ from scm.models.tasks import Task
         ("scm_rt", 50, Task(), ["", ""]),
         ("scm_rt", 200, Task(), ["prime_duration", ""]),
         ("scm", 17, Task(), ["prime_duration", ""]),
-        ("scm_rt", 100, Task(mask=30, blank=20), ["mask, blank", ""]),
+        ("scm", 100, Task(mask=30, blank=20), ["mask, blank", ""]),
+        ("scm_rt", 100, Task(mask=50), ["", ""]),
         ("scm_rt", 50, Task(sandwich=40), ["", ""]),
         ("scm_rt", 50, Task(sandwich=100), ["sandwich", ""]),
         ("ltrs", 50, Task(sandwich=40), ["sandwich", ""]),
@@ -41,18 +41,27 @@ def test_languages_are_validated_by_measure(vocabulary, untested_measure):
         assert flag_untested(model, trials, Task(), [measure])["language"].item() == (measure == untested_measure)
 
 
-def test_effect_error_applies_only_to_the_measured_parameters():
+def test_effect_errors_apply_only_to_the_measured_parameters():
     context = Context(load_lexicon())
     model = create_model("scm_rt", context)
-    assert get_effect_error(model.with_parameters({"nondecision_time": 400})) == model.effect_error
-    assert np.isnan(get_effect_error(model.with_parameters({"power": 3})))
-    assert np.isnan(get_effect_error(create_model("ia", context)))
+    assert get_effect_errors(model.with_parameters({"nondecision_time": 400})) == load_effect_errors()["scm_rt"]
+    assert get_effect_errors(model.with_parameters({"gamma_ww": 0.123})) is None
+    assert get_effect_errors(create_model("ia", context)) is None
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["scm", "scm_rt", "ltrs"])
-def test_effect_error_equals_the_rmse_on_the_corpus(root, reference, name):
-    tool = runpy.run_path(root / "tools" / "measure_effect_error.py")
-    effects = tool["predict_corpus_effects"](reference, name)
-    assert effects["predicted"].count() == 45
-    assert tool["compute_rmse"](effects) == create_model(name, Context(load_lexicon())).effect_error
+# Student's t at 0.9 is 1.886 with 2 df, 1.533 with 4 df and 1.415 with 7 df.
+@pytest.mark.parametrize(
+    ("task", "label", "control_kind", "expected"),
+    [
+        (Task(), "", "unrelated_form", 4 * 1.415),
+        (Task(), "", "word_form", 10 * 1.533),
+        (Task(mask=20), "", "unrelated_form", 10 * 1.886),
+        (Task(sandwich=40), "", "unrelated_form", 10 * 1.886),
+        (Task(), "language", "unrelated_form", 10 * 1.886),
+        (Task(), "prime_duration, language", "unrelated_form", np.nan),
+    ],
+)
+def test_margin_depends_on_the_control_and_the_display(task, label, control_kind, expected):
+    errors = EffectErrors(rmse=9, pooled_sd=7, kinds={"identity": KindError(4, 5), "word_form": KindError(10, 2)})
+    margin = compute_prediction_margin(errors, task, label, "identity", control_kind)
+    assert margin == pytest.approx(expected, abs=0.01, nan_ok=True)

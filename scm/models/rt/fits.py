@@ -6,12 +6,11 @@ from typing import TypedDict
 
 
 class Fits(TypedDict):
-    """The contents of fits.json: parameter values by name, and the RMSE of the model's priming effects in ms."""
+    """The contents of fits.json: parameter values by name."""
 
     shared: dict[str, float]
     languages: dict[str, dict[str, float]]
     populations: dict[str, dict[str, float]]
-    effect_error: float
 
 
 FITS_PATH = Path(__file__).with_name("fits.json")

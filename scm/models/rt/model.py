@@ -54,7 +54,6 @@ class ReactionTimeModel(Model[NetworkParameters]):
         priming_languages=CORPUS_LANGUAGES,
         time_languages=frozenset(FITS["languages"]),
     )
-    effect_error = FITS["effect_error"]
     data_use = DataUse(
         fitted=frozenset({"table4", "corpus", "elp", "flp", "geller-training", "angele-training"}),
         development=frozenset({"table4", "corpus", "elp", "angele-training", "angele-test"}),

@@ -18,6 +18,7 @@ from scm.io.results import Content, write_results
 from scm.io.specs import collect_settings, resolve_spec_path
 from scm.io.tables import TableSource
 from scm.models.base import predict_trials
+from scm.models.effect_errors import load_effect_errors
 from scm.models.prediction import Prediction
 from scm.models.reliability import UNTESTED, report_untested
 from scm.planning.power.contrasts import Contrast, Layout, build_layout, find_contrasts
@@ -29,6 +30,7 @@ from scm.planning.power.effects import (
     predicts_milliseconds,
     resolve_effect,
 )
+from scm.planning.power.intervals import compute_interval_columns
 from scm.planning.power.pilot import Pilot, read_pilot
 from scm.planning.power.spec import MAX_PARTICIPANTS, PowerSpec, parse_power_spec
 from scm.planning.power.variance import (
@@ -119,7 +121,9 @@ class PowerPlan:
         ]
         report_untested(model, untested_labels)
         has_predictions = any(is_predicted(contrast, spec) for contrast in contrasts)
-        effect_error = model.effect_error if spec.effect_error is None and has_predictions else spec.effect_error
+        effect_error = spec.effect_error
+        if effect_error is None and has_predictions and model.name in load_effect_errors():
+            effect_error = load_effect_errors()[model.name].rmse
         functions = [
             PowerFunction(
                 contrast, resolve_effect(contrast, spec, self.source), effect_error, self.variance, spec.alpha
@@ -130,10 +134,14 @@ class PowerPlan:
         sample_sizes = []
         curves = []
         for function, label in zip(functions, untested_labels, strict=True):
-            grids.append(function.tabulate_power(participants, items).assign(**{UNTESTED: label}))
-            sample_sizes.append(function.tabulate_sample_sizes(items, spec.target_power).assign(**{UNTESTED: label}))
+            columns: dict[str, str | float] = {}
+            if self.layout.is_primed and is_predicted(function.contrast, spec):
+                columns = compute_interval_columns(function.contrast, self.design, label)
+            columns[UNTESTED] = label
+            grids.append(function.tabulate_power(participants, items).assign(**columns))
+            sample_sizes.append(function.tabulate_sample_sizes(items, spec.target_power).assign(**columns))
             curve_participants = self._choose_curve_participants(participants, sample_sizes[-1]["participants"])
-            curves.append(function.tabulate_power(curve_participants, items).assign(**{UNTESTED: label}))
+            curves.append(function.tabulate_power(curve_participants, items).assign(**columns))
         settings = spec.model_dump(mode="json", exclude={"experiment": True, "pilot": {"source", "item_table"}}) | {
             "name": self.name,
             "seed": self.design.spec.seed,

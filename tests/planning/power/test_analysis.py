@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import scm
-from scm.models.ltrs import LtrsModel
+from scm.models.effect_errors import load_effect_errors
 
 SD = {"residual": 100, "item": 40, "participant_slope": 20, "item_slope": 10, "participant_group_slope": 30}
 SETTINGS = {"participants": 24, "effect": 15, "sd": SD, "lost_trials": 0}
@@ -121,22 +121,44 @@ def test_sample_size_is_smallest_list_multiple_with_target_power(create_stimuli)
     assert analysis.power.eval("ci_low <= power <= ci_high").all()
 
 
-def test_predicted_effect_matches_simulate_and_is_reduced_by_effect_error(write, monkeypatch):
-    monkeypatch.setattr(LtrsModel, "effect_error", 6.0)
+def test_predicted_effect_matches_simulate_and_is_reduced_by_effect_error(write):
+    rmse = load_effect_errors()["ltrs"].rmse
     experiment = write("experiment.yaml", EXPERIMENT + "model: ltrs")
     effect = scm.simulate(experiment).priming["effect"].item()
     table = scm.power(experiment=experiment, items=20).power
-    assert np.allclose(table[["effect", "effect_reduced"]], [effect, effect - 6])
-    expected = scm.power(experiment=experiment, items=20, effect=effect - 6).power
+    assert np.allclose(table[["effect", "effect_reduced"]], [effect, effect - rmse])
+    expected = scm.power(experiment=experiment, items=20, effect=effect - rmse).power
     assert np.allclose(table["power_reduced"], expected["power"])
     assert "power_reduced" not in expected
+
+
+def test_predicted_effects_have_the_intervals_of_simulate(cli, write):
+    rows = [
+        "clean,cleaner,widowed,derived",
+        "hunt,hunter,cloudy,derived",
+        "able,axle,door,form",
+        "salad,ballad,minute,form",
+    ]
+    write("stimuli.csv", "\n".join(["target,related,unrelated,group", *rows]))
+    experiment = {"stimuli": "stimuli.csv", "by": "group", "model": "scm_rt"}
+    columns = ["prediction_low", "prediction_high"]
+    expected = scm.simulate(experiment).priming.set_index("group")
+    analysis = scm.power(experiment=experiment, items=40, participants=20)
+    for table in (analysis.power, analysis.sample_size):
+        table = table.set_index("group")
+        assert np.allclose(table.loc[expected.index, columns], expected[columns])
+        assert table.loc["derived - form", "prime_kind"] == "shared_stem - word_form"
+        margins = table["prediction_high"] - table["effect"]
+        assert margins["derived - form"] == pytest.approx(np.hypot(margins["derived"], margins["form"]))
+    assert "80% prediction interval" in cli("power", write("plan.yaml", f"experiment: {experiment}")).output
+    assert "prediction_low" not in scm.power(experiment=experiment, items=40, effect=20).power
 
 
 def test_model_in_cycles_falls_back_to_scm_rt(write, caplog):
     experiment = write("experiment.yaml", EXPERIMENT + "model: scm")
     analysis, simulation = scm.power(experiment=experiment), scm.simulate(experiment, model="scm_rt")
     assert np.allclose(analysis.power["effect"], simulation.priming["effect"].item())
-    assert np.allclose(analysis.power.eval("effect - effect_reduced"), simulation.design.model.effect_error)
+    assert np.allclose(analysis.power.eval("effect - effect_reduced"), load_effect_errors()["scm_rt"].rmse)
     assert "The model scm cannot predict these effects in ms, so scm_rt does." in caplog.text
 
 
