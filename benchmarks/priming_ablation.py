@@ -25,8 +25,7 @@ from scm.models.rt.parameters import DECLARED_PARAMETERS
 STUDIES_PATH = Path(__file__).parent.parent / "tools/priming_studies.yaml"
 FIXED_VALUES = {
     "Nothing": {},
-    "Stems": {"affix_productivity_weight": 0, "stem_threshold": 0, "stem_dominance_weight": 0},
-    "Stem dominance": {"stem_dominance_weight": 0},
+    "Stems": {"affix_productivity_weight": 0, "stem_threshold": 0},
     "Priming of the decision": {"drift_priming": 0, "access_priming": 1},
     "Scaling by length": {"length_exponent": 0},
     "Shared letters": {"shared_letter_priming": 0},

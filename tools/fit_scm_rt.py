@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure_effect_error import compute_rmse, predict_corpus_effects
 from scipy.optimize import brentq, least_squares
 
 from scm.datasets.collection import load_collection
@@ -110,11 +109,6 @@ def fit_word_accuracy(data_directory):
         return pd.concat(errors).mean()
 
     FITS["populations"]["priming"]["word_drift_offset"] = round(brentq(compute_accuracy_error, -2, 4, xtol=0.005), 2)
-
-
-def measure_effect_error(data_directory):
-    """Store the RMSE on the corpus of published priming effects, which `scm simulate` and `scm power` report."""
-    FITS["effect_error"] = compute_rmse(predict_corpus_effects(data_directory, "scm_rt"))
 
 
 def fit_lexicon_project(path, vocabulary, response_names):
@@ -237,9 +231,8 @@ STAGES = {
     "transposition": fit_transposition,
     "french": fit_french,
     "priming": fit_priming_population,
-    "error": measure_effect_error,
 }
-DEFAULT_STAGES = ["english", "transposition", "english", "french", *["accuracy", "priming", "effects"] * 2, "error"]
+DEFAULT_STAGES = ["english", "transposition", "english", "french", *["accuracy", "priming", "effects"] * 2]
 
 if __name__ == "__main__":
     for stage in sys.argv[2:] or DEFAULT_STAGES:

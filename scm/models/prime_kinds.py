@@ -13,7 +13,7 @@ from scm.models.rt.stems import find_shared_stems
 
 _MIN_ORDERED_OVERLAP = 0.5
 _MIN_UNORDERED_OVERLAP = 0.8  # long unrelated words often share half of their letters
-_MIN_AFFIX_PRODUCTIVITY = 0.5  # chance endings stay under 0.3; see `Affix.productivity`
+_MIN_AFFIX_PRODUCTIVITY = 0.3  # most chance endings stay below this; see `Affix.productivity`
 _MAX_SAMPLE_SIZE = 200  # pairs per condition; it bounds the time that a long list takes
 
 

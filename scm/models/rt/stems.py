@@ -11,55 +11,43 @@ from scm.lexicon.morphology import load_morphology
 from scm.lexicon.words import Lexicon
 
 
-class Derivation(NamedTuple):
-    """How a string contains a stem. Both values are NaN if it is the stem itself.
+class SharedStem(NamedTuple):
+    """A stem, with the productivity of the affix that each string adds to it: NaN if the string is the bare stem."""
 
-    Attributes
-    ----------
-    productivity
-        That of its affix; see `Affix.productivity`.
-    stem_dominance
-        The stem's Zipf frequency minus the string's; 0 for a nonword.
-    """
-
-    productivity: float
-    stem_dominance: float
+    stem: str
+    prime_productivity: float
+    target_productivity: float
 
 
-_BARE_STEM = Derivation(np.nan, np.nan)
-_COLUMNS = ["stem", *(f"{side}_{name}" for side in ("prime", "target") for name in Derivation._fields)]
+_NO_STEM = SharedStem("", np.nan, np.nan)
 
 
 def find_shared_stems(lexicon: Lexicon, primes: Sequence[str], targets: Sequence[str]) -> pd.DataFrame:
-    """Return a row per pair, with its `stem` ("" for none) and the fields of each side's `Derivation`.
+    """Return a row per pair with the fields of `SharedStem`. `stem` is "" if there is none, or the strings are equal.
 
     Of several shared stems, the one whose weaker affix is the most productive is taken.
     """
     morphology = load_morphology(lexicon)
 
     @cache
-    def list_derivations(string: str) -> dict[str, Derivation]:
-        derivations = {string: _BARE_STEM}
-        frequency = lexicon.get_frequency(string)
-        for split in sorted(morphology.list_splits(string), key=lambda split: split.affix.productivity):
-            dominance = np.log10(lexicon.get_frequency(split.stem) / frequency) if frequency else 0.0
-            derivations[split.stem] = Derivation(split.affix.productivity, float(dominance))
-        return derivations
+    def get_productivity_by_stem(string: str) -> dict[str, float]:
+        splits = sorted(morphology.list_splits(string), key=lambda split: split.affix.productivity)
+        return {string: np.nan} | {split.stem: split.affix.productivity for split in splits}  # the highest stays
 
-    rows = []
-    for prime, target in zip(primes, targets, strict=True):
-        prime_derivations = list_derivations(prime) if prime != target else {}
-        target_derivations = list_derivations(target)
+    def find_shared_stem(prime: str, target: str) -> SharedStem:
+        if prime == target:
+            return _NO_STEM
+        target_stems = get_productivity_by_stem(target)
         candidates = [
-            (stem, derivation, target_derivations[stem])
-            for stem, derivation in prime_derivations.items()
-            if stem in target_derivations
+            SharedStem(stem, productivity, target_stems[stem])
+            for stem, productivity in get_productivity_by_stem(prime).items()
+            if stem in target_stems
         ]
-        stem, in_prime, in_target = max(candidates, key=_rank_candidate, default=("", _BARE_STEM, _BARE_STEM))
-        rows.append((stem, *in_prime, *in_target))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+        return max(candidates, key=_get_lower_productivity, default=_NO_STEM)
+
+    rows = [find_shared_stem(prime, target) for prime, target in zip(primes, targets, strict=True)]
+    return pd.DataFrame(rows, columns=list(SharedStem._fields))
 
 
-def _rank_candidate(candidate: tuple[str, Derivation, Derivation]) -> float:
-    _, *derivations = candidate
-    return float(np.nanmin([derivation.productivity for derivation in derivations]))
+def _get_lower_productivity(shared_stem: SharedStem) -> float:
+    return float(np.fmin(shared_stem.prime_productivity, shared_stem.target_productivity))

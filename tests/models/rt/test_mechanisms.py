@@ -50,7 +50,7 @@ def test_stem_share_follows_its_equation(model):
             "semantic_similarity": [1, 0, 1, 1, 1],
         }
     )
-    mechanism = StemPriming(productivity_weight=0, threshold=-0.5, dominance_weight=1, similarity_weight=0.6)
+    mechanism = StemPriming(productivity_weight=0, threshold=-0.5, similarity_weight=0.6)
     assert mechanism.compute_shares(model.create_features(trials, Task())) == pytest.approx([0.8, 0.2, 0.64, 0, 0])
 
 

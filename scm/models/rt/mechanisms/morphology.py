@@ -23,8 +23,7 @@ class StemPriming(Mechanism):
         clip(productivity_weight * productivity - threshold + transparency, 0, 1)
 
     `transparency` is similarity_weight * (similarity - 0.5) where the list gives the pair's similarity of meaning.
-    Otherwise it is dominance_weight * stem_dominance: a word that is rarer than its stem tends to keep the stem's
-    meaning (Hay, 2001).
+    Otherwise it is 0.
     """
 
     productivity_weight: Annotated[
@@ -39,15 +38,6 @@ class StemPriming(Mechanism):
     threshold: Annotated[
         float,
         Parameter("stem_threshold", "Subtracted from the stem's share", minimum=-5, maximum=5, prior=Prior(0.0, 1.0)),
-    ]
-    dominance_weight: Annotated[
-        float,
-        Parameter(
-            "stem_dominance_weight",
-            "Stem's share per Zipf unit by which it is more frequent than the word",
-            maximum=5,
-            prior=Prior(mean=0.0, sd=0.3),
-        ),
     ]
     similarity_weight: Annotated[
         float,
@@ -80,11 +70,9 @@ class StemPriming(Mechanism):
             return np.zeros(len(trials))
         stems = features.shared_stems
         similarity = trials[SIMILARITY_COLUMN].to_numpy(float) if SIMILARITY_COLUMN in trials else np.nan
-        rated_transparency = self.similarity_weight * (similarity - 0.5)
+        transparency = np.nan_to_num(self.similarity_weight * (similarity - 0.5))
         shares = ((stems["stem"] != "").to_numpy() & features.get_term("has_node")).astype(float)
         for side in ("prime", "target"):
-            estimated_transparency = self.dominance_weight * stems[f"{side}_stem_dominance"].to_numpy(float)
-            transparency = np.where(np.isnan(rated_transparency), estimated_transparency, rated_transparency)
             productivity = stems[f"{side}_productivity"].to_numpy(float)
             side_share = np.clip(self.productivity_weight * productivity - self.threshold + transparency, 0, 1)
             shares *= np.nan_to_num(side_share, nan=1)  # NaN if this side is the bare stem
