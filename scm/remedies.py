@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 Syntax: TypeAlias = Literal["command", "python", "dict", "yaml"]
-SettingValue: TypeAlias = bool | str | float | list[str] | Mapping[str, "SettingValue"]
+SettingValue: TypeAlias = bool | str | float | list[str] | list[int] | Mapping[str, "SettingValue"]
 
 # The command line repeats an option for each entry, so these keys have a singular option name.
 _OPTION_NAMES = {
@@ -89,6 +89,8 @@ def _format_option(key: str, value: SettingValue | None) -> str:
     option = "--" + _OPTION_NAMES.get(key, key).replace("_", "-")
     if value is None or value is True:
         return option
+    if isinstance(value, list):
+        return f"{option} {_quote_argument(','.join(map(str, value)))}"
     if not isinstance(value, Mapping):
         return f"{option} {_quote_argument(str(value))}"
     assignments = (f"{name}={_format_codes(entry)}" for name, entry in value.items())

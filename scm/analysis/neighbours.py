@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scm.analysis.strings import (
@@ -17,6 +18,7 @@ from scm.errors import InputError
 from scm.io.results import ResultTable
 from scm.io.tables import TableSource
 from scm.lexicon.distance import find_neighbourhoods, find_transposition_neighbours
+from scm.lexicon.morphology import load_morphology
 from scm.lexicon.vocabulary import VocabularySpec, load_lexicon
 from scm.lexicon.words import Lexicon
 from scm.models.spatial.parameters import Parameters
@@ -39,7 +41,7 @@ def neighbours(
     parameters: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> ResultTable:
-    """List the orthographic neighbours of strings, and the words that match them best.
+    """List the orthographic neighbours of strings, the words that match them best, and their stems and affixes.
 
     Parameters
     ----------
@@ -93,7 +95,9 @@ def neighbours(
     targets = extract_strings(table, "target", columns or {}, lexicon)
     primes = extract_strings(table, "prime", columns or {}, lexicon, required=False)
 
-    results = _tabulate_edit_neighbours(lexicon, targets, jobs)
+    results = _tabulate_edit_neighbours(lexicon, targets, jobs).join(_tabulate_splits(lexicon, targets))
+    if primes:
+        results = results.join(_tabulate_splits(lexicon, primes).add_prefix("prime_"))
     if best:
         results["best_matches"] = _format_best_matches(lexicon, model_parameters, list(zip(targets)), best, 0, jobs)
         if primes:
@@ -130,6 +134,16 @@ def _tabulate_edit_neighbours(lexicon: Lexicon, strings: list[str], jobs: int | 
     table = pd.DataFrame(rows)
     table.insert(0, "zipf", lexicon.get_zipf(strings))
     return table
+
+
+def _tabulate_splits(lexicon: Lexicon, strings: list[str]) -> pd.DataFrame:
+    """Tabulate each string's best split into a stem and an affix. The cells are empty if it has none."""
+    splits = map(load_morphology(lexicon).find_best_split, strings)
+    rows = [
+        (split.format_parts(), split.kind, round(split.affix.productivity, 2)) if split else ("", "", np.nan)
+        for split in splits
+    ]
+    return pd.DataFrame(rows, columns=["split", "split_kind", "split_productivity"])
 
 
 def _format_best_matches(

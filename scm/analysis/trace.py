@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scm.columns.similarity import SIMILARITY
 from scm.errors import InputError
 from scm.experiment.design import Design, load_design
 from scm.experiment.simulation import find_misidentifications, report_misidentifications
@@ -41,7 +42,10 @@ class TracedTrial(PlottableResult):
 
     def save(self, out: str | Path, extra: Mapping[str, Content] | None = None) -> None:
         """Write `activity` and the `extra` files to the directory `out`."""
-        record = self.design.to_record() | {"name": COMMAND, **self.outcome.filter(["target", "prime", "reference"])}
+        record = self.design.to_record() | {
+            "name": COMMAND,
+            **self.outcome.filter(["target", "prime", "reference", SIMILARITY]),
+        }
         write_results(Path(out), COMMAND, {"trace.csv": self.activity, **(extra or {})}, record, self.design.inputs)
 
 
@@ -52,6 +56,7 @@ def trace(
     reference: str | None = None,
     competitors: int = 5,
     soa: int | None = None,
+    semantic_similarity: float | None = None,
     model: str | None = None,
     parameters: Mapping[str, object] | str | None = None,
     vocabulary: str | Path | Mapping[str, object] | None = None,
@@ -70,6 +75,8 @@ def trace(
         The number of other words to follow.
     soa
         The cycles from prime onset to target onset. The default is 55.
+    semantic_similarity
+        The similarity of meaning of prime and target, from 0 to 1, for "scm_rt".
     model
         "scm" (the default), "scm_rt", or a model of the paper's Table 5.
     parameters
@@ -90,13 +97,26 @@ def trace(
     --------
     >>> activity = scm.trace("axle", "able", soa=40).activity
     """
-    settings = collect_settings(locals(), exclude=("target", "prime", "reference", "competitors", "overrides"))
+    settings = collect_settings(
+        locals(), exclude=("target", "prime", "reference", "competitors", "overrides", SIMILARITY)
+    )
     if competitors < 0:
         raise InputError(f"{format_setting('competitors')} should be 0 or more, not {competitors}.")
     if not prime and (unused := [key for key in TIMING_KEYS if settings.get(key)]):
         raise InputError(f"{format_setting(unused[0])} needs a {format_setting('prime')}.")
+    if semantic_similarity is not None and not -1 <= semantic_similarity <= 1:
+        raise InputError(f"{format_setting(SIMILARITY)} should be from -1 to 1, not {semantic_similarity:g}.")
     row = {"target": target, "prime": prime or ""} | ({"reference": reference} if reference else {})
+    if semantic_similarity is not None:
+        row[SIMILARITY] = str(semantic_similarity)
     design = load_design({"stimuli": [row], "task": "same_different" if reference else None}, overrides, **settings)
+    if semantic_similarity is not None and not (
+        design.model.uses_semantic_similarity() and SIMILARITY in design.trials
+    ):
+        raise InputError(
+            f"{format_setting(SIMILARITY)} has an effect only on a primed lexical decision with "
+            f"{format_setting('model', 'scm_rt')}."
+        )
     for key in _EXPERIMENT_ONLY_KEYS:
         if getattr(design.spec, key):
             reject_setting(key, "on a single traced trial")

@@ -45,6 +45,9 @@ def _parse_controls(context: click.Context, option: click.Parameter, values: tup
 @click.option(
     "--experiment", type=options.PATH, metavar="FILE", help="Supplies the stimuli and timing that the data lack."
 )
+@click.option(
+    "--similarity-range", metavar="LOW,HIGH", help="The scale of the data's ratings of similarity of meaning."
+)
 @click.option("--population", metavar="NAME", help="For the models that have this setting.")
 @add_observation_options
 @click.option("--seed", type=int, metavar="N", help="For the folds and the bootstrap.  [default: 1]")

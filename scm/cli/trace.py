@@ -16,6 +16,7 @@ from scm.cli import options
 @click.option("--sandwich", is_flag=True, help="Display the target for 40 cycles before the prime.")
 @click.option("--mask", type=int, metavar="CYCLES", help="End the SOA with a mask.")
 @click.option("--blank", type=int, metavar="CYCLES", help="End the SOA with a blank.")
+@click.option("--semantic-similarity", type=float, metavar="0..1", help="Of prime and target, for scm_rt.")
 @click.option("--model", metavar="NAME", help="scm_rt, or a model of Table 5.  [default: scm]")
 @options.vocabulary
 @click.option("--competitors", type=int, default=5, show_default=True, metavar="N", help="Other words to follow.")

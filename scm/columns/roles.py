@@ -76,6 +76,14 @@ ROLES = {
         tentative_pattern="(stim|stimulus|target)type",
     ),
     "group": Role(("group",)),
+    "semantic_similarity": Role(
+        (
+            "semanticsimilarity",
+            "(sem(antic)?|meaning)(sim(ilarity)?|rel(atedness)?|transp(arency)?)(ratings?|scores?)?"
+            "|similarityofmeaning|lsa(cos(ine)?)?(sim(ilarity)?|scores?|values?)?",
+        ),
+        tentative_pattern="(sim(ilarity)?|transparency|cos(ine)?(sim(ilarity)?)?)(ratings?|scores?)?|relatednessratings?",
+    ),
     # Timing
     "soa": Role(("soa", f"(?:(?:prime)?(?:target)?soa|stimulusonsetasynchrony){_UNIT}")),
     "prime_duration": Role(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scm.columns.similarity import SIMILARITY
 from scm.datasets.base import Dataset, Provenance, join_labels
 from scm.datasets.outcomes import build_outcomes
 from scm.models.tasks import Task
@@ -25,6 +26,8 @@ def aggregate_observations(observations: Observations, keys: Sequence[str]) -> A
     measurements = observations.rows.merge(rows[keys].reset_index(names="row"), on=keys)
     if "correct" in measurements:
         measurements["accuracy"] = measurements["correct"]
+    if SIMILARITY in measurements:
+        rows[SIMILARITY] = measurements.groupby("row")[SIMILARITY].mean()
     return Aggregation(rows, measurements)
 
 

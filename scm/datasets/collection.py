@@ -152,6 +152,8 @@ def _load_observations(files: StudyFiles) -> Dataset:
     spec = files.record.spec
     options = files.options
     settings = {name: getattr(options, name) for name in options.model_fields_set}
+    if files.is_similarity_in_data:
+        settings["similarity_range"] = spec.similarity_range
     if files.has_experiment:
         notes: list[str] = []
         design = files.load_design({}, notes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from scm.columns.similarity import SIMILARITY
 from scm.datasets.base import Dataset
 from scm.datasets.failures import impute_failures
 from scm.models.base import Model, Training, predict_trials
@@ -37,7 +38,8 @@ class PairDataset(Dataset):
     def predict(self, model: Model, mask: np.ndarray, jobs: int | None, label: str | None = None) -> pd.DataFrame:
         """Predict the effect of each pair in `mask`. It is 0 if the model fails after either prime."""
         rows = self.rows[mask]
-        stimuli = pd.concat([rows, rows.assign(prime=rows["control_prime"])], ignore_index=True)
+        control_rows = rows.drop(columns=SIMILARITY, errors="ignore").assign(prime=rows["control_prime"])
+        stimuli = pd.concat([rows, control_rows], ignore_index=True)
         predictions = predict_items(model, stimuli, self.task, jobs, label)
         primed_times, control_times = predictions["rt"].to_numpy().reshape(2, -1)
         failure_counts = predictions["failures"].to_numpy().reshape(2, -1).sum(axis=0)
@@ -47,7 +49,7 @@ class PairDataset(Dataset):
 
 def predict_items(model: Model, rows: pd.DataFrame, task: Task, jobs: int | None, label: str | None) -> pd.DataFrame:
     """Predict `rt` and `accuracy`, and count `failures`, with the index of `rows`. A failure's `rt` is imputed."""
-    stimuli = rows.filter(["target", "prime", "soa", "lexicality", "reference"])
+    stimuli = rows.filter(["target", "prime", "soa", "lexicality", "reference", SIMILARITY])
     prediction = predict_trials(model, stimuli.reset_index(drop=True), task, jobs, label)
     latencies = pd.Series(prediction.correct_latency, rows.index)
     return pd.DataFrame(

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from scm import limits
+from scm.columns.similarity import SIMILARITY, SimilarityRange
 from scm.datasets.aggregation import aggregate_observations
 from scm.datasets.base import Dataset, Provenance, join_labels
 from scm.datasets.builtin import load_builtin_dataset
@@ -58,13 +59,17 @@ class DatasetSpec(ObservationSpec):
     control: str | dict[str, str] | None = None
     soa: int | None = Field(None, ge=1, le=limits.PRIME_CYCLES)
     experiment: Path | dict[str, Any] | None = None  # a YAML file, or its keys
+    similarity_range: SimilarityRange | None = None
     seed: Seed = 1
 
 
-def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[str] = ()) -> Dataset:
+def load_dataset(
+    source: Source, spec: DatasetSpec, existing_names: Collection[str] = (), read_similarity: bool = True
+) -> Dataset:
     """Load a built-in data set by name, or read and clean a user's file, directory or DataFrame.
 
-    The data set's name gets a numeric suffix if it is one of `existing_names`.
+    The data set's name gets a numeric suffix if it is one of `existing_names`. `read_similarity` is false if no model
+    uses the similarity of meaning, whose column is then not checked.
     """
     if not isinstance(source, Source):
         raise InputError(f"Observed data should be a path or a DataFrame, not a {type(source).__name__}.")
@@ -76,8 +81,10 @@ def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[s
         suggestion = format_suggestion(source, list_builtin_names())
         raise InputError(f"'{source}' is neither a file, a directory nor a built-in data set. {suggestion}")
     else:
-        design = load_design(spec.experiment) if spec.experiment else None
-        dataset = read_dataset(Path(source) if isinstance(source, str) else source, spec, design)
+        design = load_design(spec.experiment, is_for_any_model=read_similarity) if spec.experiment else None
+        dataset = read_dataset(
+            Path(source) if isinstance(source, str) else source, spec, design, read_similarity=read_similarity
+        )
     name = dataset.provenance.name
     candidates = [name, *(f"{name}_{number}" for number in range(2, len(existing_names) + 2))]
     unique_name = next(candidate for candidate in candidates if candidate not in existing_names)
@@ -85,10 +92,18 @@ def load_dataset(source: Source, spec: DatasetSpec, existing_names: Collection[s
 
 
 def read_dataset(
-    source: Path | pd.DataFrame, spec: DatasetSpec, design: Design | None = None, prime_target_interval: int = 0
+    source: Path | pd.DataFrame,
+    spec: DatasetSpec,
+    design: Design | None = None,
+    prime_target_interval: int = 0,
+    read_similarity: bool = True,
 ) -> Dataset:
     """Read and clean a user's data. Without a `design`, `prime_target_interval` is their mask and blank in ms."""
-    observations = read_observations(source, spec, _create_context(spec, design, prime_target_interval))
+    context = _create_context(spec, design, prime_target_interval)
+    is_in_design = design is not None and SIMILARITY in design.trials
+    if spec.similarity_range or SIMILARITY in map(str.lower, spec.columns) or (read_similarity and not is_in_design):
+        context = replace(context, read_similarity=True, similarity_range=spec.similarity_range)
+    observations = read_observations(source, spec, context)
     if isinstance(source, Path):
         name, origin = source.resolve().stem, source.resolve().name
         digests = [compute_sha256(path) for path in observations.inputs]

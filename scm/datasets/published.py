@@ -172,6 +172,8 @@ def _generate_study_design(files: StudyFiles, rows: pd.DataFrame, controls: obje
     spec = files.record.spec
     if spec.task == "same_different":
         raise InputError("`task: same_different` needs `stimuli` or `experiment`, with the references.")
+    if spec.similarity_range:
+        raise InputError("`similarity_range` needs `stimuli` or `experiment`, with the ratings.")
     vocabulary = files.get_vocabulary() or VocabularySpec()
     conditions = rows
     if "control" in rows:

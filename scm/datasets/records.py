@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from scm.columns.similarity import SimilarityRange
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.spec import Cycles, SandwichCycles
 from scm.experiment.starter import get_bundled_path
@@ -53,6 +54,7 @@ class StudySpec(ObservationSpec):
     sandwich: SandwichCycles | None = None
     control: Label | dict[Label, Label] | None = None
     by: str | None = None
+    similarity_range: SimilarityRange | None = None
 
     @model_validator(mode="after")
     def _check_vocabulary(self) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scm import limits
+from scm.columns.similarity import SIMILARITY
 from scm.errors import InputError, format_list
 from scm.experiment.design import Design
 from scm.experiment.spec import DEFAULT_SOA
@@ -84,11 +85,13 @@ def complete_control_primes(
 
 
 def copy_stimuli(rows: pd.DataFrame, design: Design, source: str) -> pd.DataFrame:
-    """Copy the columns prime, reference, soa and lexicality from `design`, where `rows` lacks them."""
+    """Copy prime, reference, soa, lexicality and semantic_similarity from `design`, where `rows` lacks them."""
     roles = [
-        name for name in ("target", "condition", "prime", "reference", "soa", "lexicality") if name in design.trials
+        name
+        for name in ("target", "condition", "prime", "reference", "soa", "lexicality", SIMILARITY)
+        if name in design.trials
     ]
-    keys = [name for name in roles if name in rows and name != "lexicality"]
+    keys = [name for name in roles if name in rows and name not in ("lexicality", SIMILARITY)]
     trials = design.trials[list(dict.fromkeys(keys + [name for name in roles if name not in rows]))].drop_duplicates()
     row_keys, trial_keys = (
         pd.MultiIndex.from_frame(table[keys].astype(str).apply(lambda column: column.str.casefold()))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scm.columns.roles import is_role_header, list_usual_headers, match_headers
+from scm.columns.similarity import SIMILARITY
 from scm.datasets.records import StudyRecord, StudySpec
 from scm.errors import InputError, format_list, format_suggestion
 from scm.experiment.design import Design, load_design, make_vocabulary_absolute, read_settings
@@ -69,6 +70,15 @@ class StudyFiles:
         return bool(self.record.spec.stimuli or self.record.spec.experiment)
 
     @property
+    def is_similarity_in_data(self) -> bool:
+        """Whether the record's `similarity_range` describes a column of the data, as opposed to the stimuli."""
+        if not self.has_experiment or SIMILARITY in self.record.spec.columns:
+            return True
+        headers = [[] if table is None else table.frame.columns for table in (self.data, self.stimuli)]
+        is_in_data, is_in_stimuli = (bool(match_headers(columns, SIMILARITY)) for columns in headers)
+        return is_in_data and not is_in_stimuli
+
+    @property
     def inputs(self) -> list[Path]:
         """The record's file, and its experiment file and stimulus list if it has them."""
         return [path for path in (self.record.path, self._experiment_path, self._stimuli_path) if path]
@@ -87,6 +97,8 @@ class StudyFiles:
         spec = self.record.spec
         keys = {**inferred_keys, **self._experiment_keys}
         keys |= spec.model_dump(include=set(_EXPERIMENT_KEYS), exclude_none=True)
+        if spec.similarity_range and not self.is_similarity_in_data:
+            keys["similarity_range"] = spec.similarity_range
         keys["vocabulary"] = self.get_vocabulary() or self._detect_vocabulary(notes)
         if self.stimuli is not None:
             keys["stimuli"] = self.stimuli
@@ -101,7 +113,8 @@ class StudyFiles:
                 keys["by"] = spec.by
         elif spec.by:
             keys["by"] = spec.by
-        return _rename_group_column(load_design(keys, directory=self._experiment_directory), spec.by)
+        design = load_design(keys, directory=self._experiment_directory, is_for_any_model=True)
+        return _rename_group_column(design, spec.by)
 
     def _read_experiment_keys(self) -> dict[str, object]:
         experiment = self._experiment_path or self.record.spec.experiment or {}

@@ -111,12 +111,17 @@ def read_settings(spec_source: Experiment, name: str) -> Settings:
 
 
 def load_design(
-    experiment: Experiment, overrides: Mapping[str, Any] | None = None, directory: Path = Path(), **settings: Any
+    experiment: Experiment,
+    overrides: Mapping[str, Any] | None = None,
+    directory: Path = Path(),
+    is_for_any_model: bool = False,
+    **settings: Any,
 ) -> Design:
     """Validate an experiment, and load its vocabulary, model and trials.
 
     `settings` replace the experiment's keys. `overrides` come from --set: parameters, or simple keys.
     Paths are relative to the experiment file's directory, or to `directory` if `experiment` is a mapping.
+    `is_for_any_model` also reads the columns that the experiment's own model ignores.
     """
     file_settings, source, path = read_settings(experiment, "The experiment")
     overrides = dict(overrides or {})
@@ -144,7 +149,8 @@ def load_design(
         tables, list_paths = _read_tables(spec, directory, lexicon, source)
         if spec.sheet and not (list_paths and any(table.typed for table in tables)):
             raise InputError(f"{source}: `sheet` has no effect, because `stimuli` is not a workbook. Remove it.")
-        trials, by = build_trials(tables, spec, lexicon, model)
+        read_similarity = is_for_any_model or model.uses_semantic_similarity()
+        trials, by = build_trials(tables, spec, lexicon, model, read_similarity)
         controls = resolve_controls(spec.control, trials, source)
     paths = [path, *list_paths, spec.vocabulary.resolve_path(directory), parameter_file, *letter_paths]
     inputs = [*filter(None, paths), *definition.inputs]

@@ -26,7 +26,15 @@ def sample_participants(design: Design, jobs: int | None = None) -> pd.DataFrame
     )
     responses = design.model.sample(trials, design.task, participants, rows, design.spec.seed, jobs)
     columns = dict.fromkeys(
-        ["target", "prime", "condition", "lexicality", "soa", *trials.filter(["reference", "group"]), *design.by]
+        [
+            "target",
+            "prime",
+            "condition",
+            "lexicality",
+            "soa",
+            *trials.filter(["reference", "group", "semantic_similarity"]),
+            *design.by,
+        ]
     )
     labels = trials[list(columns)].iloc[rows].reset_index(drop=True)
     labels = labels.rename(columns={"participant": "file_participant"})

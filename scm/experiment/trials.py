@@ -10,6 +10,7 @@ import pandas as pd
 from scm.columns.codes import Codes
 from scm.columns.labels import merge_labels
 from scm.columns.selection import ABSENT, Roles
+from scm.columns.similarity import SIMILARITY, create_unused_range_error
 from scm.columns.stimuli import find_reference_column
 from scm.columns.strings import check_rows, read_strings
 from scm.errors import InputError, format_list, format_suggestion
@@ -22,6 +23,7 @@ from scm.remedies import format_column_setting, format_setting
 from scm.stimuli.conditions import check_pooled_conditions
 from scm.stimuli.lexicality import find_words
 from scm.stimuli.lists import check_trial_count, read_stimuli
+from scm.stimuli.similarity import read_trial_similarities
 
 _TRIAL_COLUMNS = ("target", "prime", "condition", "soa", "lexicality", "zipf")
 OUTCOME_COLUMNS = ("response", "latency", "correct", "identified", "identified_at")
@@ -37,17 +39,22 @@ class _ListTrials(NamedTuple):
 
 
 def build_trials(
-    tables: Sequence[Table], spec: ExperimentSpec, lexicon: Lexicon, model: Model
+    tables: Sequence[Table], spec: ExperimentSpec, lexicon: Lexicon, model: Model, read_similarity: bool
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Build the trials of the stimulus lists, and return them with the names of their grouping columns."""
+    """Build the trials of the stimulus lists, and return them with the names of their grouping columns.
+
+    Without `read_similarity`, a column of similarities of meaning is copied like any other, and is not checked.
+    """
     codes = spec.create_codes()
-    parts = [_build_list_trials(table, spec, codes, lexicon, model) for table in tables]
+    parts = [_build_list_trials(table, spec, codes, lexicon, model, read_similarity) for table in tables]
     check_trial_count(sum(len(part.trials) for part in parts))
     copied_columns = pd.concat([part.copied_columns for part in parts], ignore_index=True)
     trials = pd.concat([copied_columns, pd.concat([part.trials for part in parts], ignore_index=True)], axis=1)
     by = [*parts[0].by, "trial_type"] if "reference" in parts[0].trials else parts[0].by
     source = format_list(table.source for table in tables)
     codes.reject_unused(source)
+    if read_similarity and spec.similarity_range and SIMILARITY not in trials:
+        raise create_unused_range_error(f"{source} gives no similarity of meaning for a primed lexical decision")
     if len(parts) > 1:
         trials = trials.assign(**{name: merge_labels(trials[name].fillna("")) for name in ("condition", *by)})
     if (set_keys := [key for key in TIMING_KEYS if getattr(spec, key)]) and not (trials["prime"] != "").any():
@@ -61,7 +68,9 @@ def build_trials(
     return trials, by
 
 
-def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon: Lexicon, model: Model) -> _ListTrials:
+def _build_list_trials(
+    table: Table, spec: ExperimentSpec, codes: Codes, lexicon: Lexicon, model: Model, read_similarity: bool
+) -> _ListTrials:
     """Build the trials of the one stimulus list `table`, and copy its other columns to them."""
     has_reference = spec.create_task().has_reference
     selection = spec.create_roles(**({"soa": spec.soa} if isinstance(spec.soa, str) else {}))
@@ -76,7 +85,9 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
         is_word = _find_drawn_words(table, spec)[rows]
     else:
         label_table = replace(table, frame=table.frame.drop(columns=prime_columns))
-        is_word = find_words(label_table, selection, codes, table_targets, model.lexicon, not has_reference)[rows]
+        is_word = find_words(
+            label_table, selection, codes, table_targets, model.lexicon, model.has_word, not has_reference
+        )[rows]
     target_indices, unique_targets = pd.factorize(targets)
     trials["lexicality"] = np.array(["nonword", "word"], dtype=object)[is_word.astype(int)]
     trials["zipf"] = model.lexicon.get_zipf(unique_targets)[target_indices]
@@ -85,6 +96,10 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
         check_rows(table, reference_column, references != "", "is empty")
         trials["reference"] = references[rows]
         trials["trial_type"] = np.where(references[rows] == targets, "same", "different")
+    if read_similarity and not has_reference:
+        similarities = read_trial_similarities(table, trials, spec, selection)
+        if similarities is not None:
+            trials[SIMILARITY] = similarities
     other_columns = table.frame.drop(columns=[roles["target"], *prime_columns, *filter(None, [roles.get("prime")])])
     trials, soa_columns = add_soa(trials, replace(table, frame=other_columns), spec, selection, codes)
     rows = trials["row"].to_numpy()
@@ -96,8 +111,11 @@ def _build_list_trials(table: Table, spec: ExperimentSpec, codes: Codes, lexicon
     }
     roles |= {role: name for role, name in role_columns.items() if name}
     trial_columns = [*_TRIAL_COLUMNS, "reference", "trial_type"] if reference_column else list(_TRIAL_COLUMNS)
+    if SIMILARITY in trials:
+        trial_columns.append(SIMILARITY)
+    reserved_names = [*trial_columns, SIMILARITY] if read_similarity else trial_columns
     copied_names = [name for name in table.frame.columns if name not in prime_columns and roles.get(name) != name]
-    output_names = _assign_output_names(table, copied_names, trial_columns, model)
+    output_names = _assign_output_names(table, copied_names, reserved_names, model)
     copied_columns = (
         table.to_typed_frame()[list(output_names)].iloc[rows].rename(columns=output_names).reset_index(drop=True)
     )

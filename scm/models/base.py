@@ -110,6 +110,11 @@ class Model(Generic[ParametersT]):
         """Return the defaults that depend on the context, such as the fit for the lexicon's language."""
         return {}
 
+    @classmethod
+    def uses_semantic_similarity(cls) -> bool:
+        """Return whether `predict` reads the trials' `semantic_similarity`, as a model with a weight for it does."""
+        return "semantic_similarity_weight" in cls.parameter_class.model_fields
+
     def get_data_use(self) -> DataUse:
         """Return the data that shaped this model. A class that implements several models overrides this."""
         return self.data_use

@@ -18,4 +18,6 @@ class StudyContext:
     soas: Collection[int] = ()  # the SOAs that the settings state, in ms
     prime_target_interval: int | None = 0  # ms of mask and blank after the prime; None if no model is run
     allow_item_numbers: bool = False  # whether a target only needs to identify its item
+    read_similarity: bool = False  # whether a model needs each pair's similarity of meaning
+    similarity_range: list[float] | None = None  # the ratings of unrelated and of identical meanings
     prefer_effects: bool = False  # for a table of conditions that has both times and effects

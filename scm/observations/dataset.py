@@ -24,6 +24,8 @@ class Observations:
     - trials: `participant`, `correct` (1 or 0) and `rt` in ms, which is NaN for an error, a timeout or an outlier;
     - means: `rt`, and those of `rt_sd`, `n`, `accuracy` and `participant` that the file has;
     - effects or ranks: `effect` in ms or `rank`, and `participant` if the file has it.
+
+    With `StudyContext.read_similarity`, it may also have `semantic_similarity`, which is not a key.
     """
 
     kind: Kind

@@ -1,6 +1,7 @@
 """Reader of observations on words and nonwords, shared by all commands."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 
 from scm.columns.roles import LABEL_ROLES, ROLES, SUMMARY_ROLES, TIMING_ROLES, TRIAL_ROLES
 from scm.columns.selection import ABSENT, Roles
+from scm.columns.similarity import SIMILARITY, create_unused_range_error, find_similarity_column, read_similarities
 from scm.errors import InputError
-from scm.io.tables import TableSource
+from scm.io.tables import Table, TableSource
 from scm.observations.context import StudyContext
 from scm.observations.dataset import MEASURES, Kind, Observations
 from scm.observations.formats.table import DataTable
@@ -19,7 +21,7 @@ from scm.observations.parsing import parse_observations
 from scm.observations.table_set import TableSet
 from scm.remedies import format_column_setting
 
-_VALID_ROLES = (*LABEL_ROLES, *TIMING_ROLES, *TRIAL_ROLES, *SUMMARY_ROLES)
+_VALID_ROLES = (*LABEL_ROLES, *TIMING_ROLES, *TRIAL_ROLES, *SUMMARY_ROLES, SIMILARITY)
 _MAX_MISSING_PRIME_FRACTION = 0.25
 _MISTIMED_STEP = "Prime mistimed by half a frame or more"
 
@@ -53,6 +55,7 @@ def read_observations(
     data.cleaning.record("No prime, in a condition that has primes", int(lacks_prime.sum()))
     is_kept = ~(is_mistimed | lacks_prime)
     keys = select_keys(list(labels)) if select_keys else list(labels)
+    similarities = _read_pair_similarities(table, roles, labels, context) if context.read_similarity else None
     observations = parse_observations(
         data,
         table.select_rows(is_kept),
@@ -65,7 +68,24 @@ def read_observations(
             f"{data.source} has no column for target. Name it with {format_column_setting('target')}, or give "
             f"{format_column_setting('target', ABSENT)} to compare conditions alone."
         )
+    if similarities is not None:
+        observations = replace(observations, rows=observations.rows.join(similarities, on=similarities.index.names))
     return observations.select_keys(keys)
+
+
+def _read_pair_similarities(
+    table: Table, roles: Roles, labels: pd.DataFrame, context: StudyContext
+) -> pd.Series | None:
+    """Return the mean similarity of meaning, indexed by target and by prime or condition. None without a column."""
+    keys = [key for key in ("target", "prime", "condition") if key in labels]
+    has_pairs = "target" in keys and len(keys) > 1
+    column = find_similarity_column(table, roles) if has_pairs else None
+    if column is None:
+        if context.similarity_range:
+            raise create_unused_range_error(f"{table.source} has no column for the similarity of meaning")
+        return None
+    values = read_similarities(table, column, context.similarity_range)
+    return labels[keys].assign(**{SIMILARITY: values}).groupby(keys)[SIMILARITY].mean()
 
 
 def _find_missing_primes(labels: pd.DataFrame) -> np.ndarray:

@@ -23,9 +23,10 @@ def format_directory_name(traced_trial: TracedTrial) -> str:
 
 
 def print_trace(traced_trial: TracedTrial, out: Path) -> None:
-    """Print the trial's response, and the activity of the target and its competitors."""
+    """Print the trial's response, and the activity of the target, its competitors and any stem."""
     print_message(f"{_format_title(traced_trial)}.")
-    words = traced_trial.activity[traced_trial.activity["kind"].isin(["target", "competitor"])]
+    words = traced_trial.activity[traced_trial.activity["kind"].isin(["target", "competitor", "stem"])]
+    words = words.assign(node=words["node"].mask(words["kind"] == "stem", words["node"] + " (stem)"))
     by_word = words.groupby("node", sort=False)["activity"]
     table = pd.DataFrame({"peak": by_word.max(), "at_response": by_word.last()})
     if traced_trial.unprimed is not None and (words["cycle"] == 0).any():

@@ -1,6 +1,7 @@
 """Determine each target's lexicality, which defines the correct response."""
 
 import logging
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -20,14 +21,24 @@ _REMOVE_HINT = "Take them out with `vocabulary: {remove: [...]}`."
 
 
 def find_words(
-    table: Table, roles: Roles, codes: Codes, targets: np.ndarray, lexicon: Lexicon, report_unknown: bool
+    table: Table,
+    roles: Roles,
+    codes: Codes,
+    targets: np.ndarray,
+    lexicon: Lexicon,
+    has_word: Callable[[str], bool],
+    report_unknown: bool,
 ) -> np.ndarray:
     """Return whether the target of each row of `table` is a word: by the list's labels, or else by `lexicon`.
 
-    `report_unknown` is for tasks whose response depends on the vocabulary.
+    `has_word` is `Model.has_word`. `report_unknown` is for tasks whose response depends on the vocabulary.
     """
+
+    def is_real_word(string: str) -> bool:
+        return has_word(string) or lexicon.is_word(string)
+
     target_indices, unique_targets = pd.factorize(targets)
-    is_known = np.array([target in lexicon for target in unique_targets])[target_indices]
+    is_known = np.array([has_word(target) for target in unique_targets])[target_indices]
     if coding := find_lexicality_coding(table, roles, codes, targets, lexicon.is_word):
         column = coding.column
         read_labels(table, column)  # rejects empty cells and spreadsheet errors
@@ -37,7 +48,7 @@ def find_words(
             description = f"are nonwords by '{column}', but are in the vocabulary"
             _report_targets(table, description, targets[is_known & ~is_word], _REMOVE_HINT)
     else:
-        is_word = is_known if is_known.all() else np.array(list(map(lexicon.is_word, unique_targets)))[target_indices]
+        is_word = is_known if is_known.all() else np.array(list(map(is_real_word, unique_targets)))[target_indices]
         if report_unknown:
             description = "targets are not in the vocabulary, and count as nonwords"
             _report_targets(table, description, targets[~is_word], _ADD_HINT)

@@ -6,12 +6,13 @@ from pydantic import Field, model_validator
 
 from scm.columns.codes import Codes, CodeSettings
 from scm.columns.selection import ABSENT, Roles
+from scm.columns.similarity import SIMILARITY, SimilarityRange
 from scm.io.specs import OneOrMore, Spec
 from scm.lexicon.words import Lexicon
 from scm.stimuli.primes import PrimeMaker, PrimeTypes
 
 _LIST_ROLES = (
-    *("target", "prime", "reference", "condition", "lexicality", "correct_response"),
+    *("target", "prime", "reference", "condition", "lexicality", "correct_response", SIMILARITY),
     *("soa", "prime_duration", "prime_frames", "mask", "blank", "sandwich"),
 )
 
@@ -31,11 +32,15 @@ class ColumnsSpec(Spec):
     mask: str | None = None
     blank: str | None = None
     sandwich: str | None = None
+    semantic_similarity: str | dict[str, str] | None = None  # a mapping gives a column for each condition
     primes: OneOrMore[str] = Field(default_factory=list)  # the prime columns of a wide list
 
     def get_names(self) -> list[str]:
         """Return the names of all columns that the settings select."""
-        return [*(getattr(self, role) for role in type(self).model_fields if self.has_name(role)), *self.primes]
+        names = [getattr(self, role) for role in type(self).model_fields if self.has_name(role)]
+        if isinstance(self.semantic_similarity, dict):
+            names += self.semantic_similarity.values()
+        return [*names, *self.primes]
 
     def has_name(self, role: str) -> bool:
         """Return whether a column is named for `role`, as opposed to unset or `none`."""
@@ -49,6 +54,7 @@ class ListSpec(Spec):
     sheet: str | None = None
     columns: ColumnsSpec = Field(default_factory=ColumnsSpec)
     codes: CodeSettings = Field(default_factory=dict)
+    similarity_range: SimilarityRange | None = None
     primes: PrimeTypes = Field(default_factory=dict)
     keep_consonant_vowel: bool = False
     allow_word_primes: bool = False
@@ -66,7 +72,8 @@ class ListSpec(Spec):
 
     def create_roles(self, **named_columns: str) -> Roles:
         """Return the column selection for one list. `named_columns` are added to the `columns` setting."""
-        return Roles(_LIST_ROLES, self.columns.model_dump(exclude={"primes"}, exclude_none=True) | named_columns)
+        columns = {role: name for role, name in self.columns.model_dump().items() if isinstance(name, str)}
+        return Roles(_LIST_ROLES, columns | named_columns)
 
     def create_codes(self) -> Codes:
         """Return the meanings that the `codes` setting gives to the lists' cells."""

@@ -90,6 +90,7 @@ def _is_condition_column(cells: pd.Series) -> bool:
 def _has_other_role(name: str) -> bool:
     return (
         is_role_header(name, "reference")
+        or is_role_header(name, "semantic_similarity")
         or is_role_header(name, "lexicality")
         or is_tentative_header(name, "lexicality")
     )

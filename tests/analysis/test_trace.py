@@ -35,3 +35,18 @@ def test_command_traces_nonwords_symbols_and_timeouts(cli, arguments):
 
 def test_command_names_the_reference(cli):
     assert "TABLE, with the reference cable: No" in cli("trace", "table", "--reference", "cable").stdout
+
+
+@pytest.mark.parametrize("mask", [0, 20])
+def test_trace_shows_the_stem(cli, mask):
+    arguments = ["--prime", "cleaner", "--model", "scm_rt", "--soa", 50 + mask, "--mask", mask, "--out", "out"]
+    assert "clean (stem)" in cli("trace", "clean", *arguments).output
+    activity = pd.read_csv("out/trace.csv").query("node == 'clean'").pivot_table("activity", "cycle", "kind")
+    assert activity["stem"].first_valid_index() == 1 - 50 - mask
+    assert activity.loc[0, "stem"] > activity.loc[0, "target"]
+    assert activity.loc[-mask:0, "stem"].nunique() == 1
+
+
+def test_figure_shows_the_stem():
+    figure = scm.trace("clean", "cleaner", model="scm_rt").plot()
+    assert "clean (as the prime's stem)" in [line.get_label() for line in figure.axes[0].lines]

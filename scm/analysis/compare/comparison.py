@@ -187,7 +187,8 @@ def plan_comparison(observed: Sequence[Source | Simulation], settings: Mapping[s
     candidates = resolve_candidates(spec.models, spec.predictions)
     if not observed:
         raise InputError("Give the observed data: a file, a directory, table4 or form-priming.")
-    datasets, collections = load_sources(observed, spec)
+    read_similarity = any(entry.model_class.uses_semantic_similarity() for entry in candidates.definitions.values())
+    datasets, collections = load_sources(observed, spec, read_similarity)
     datasets = [mark_declared_data(dataset, candidates) for dataset in datasets]
     collections = [mark_declared_studies(collection, candidates) for collection in collections]
     scored_datasets = [*datasets, *(dataset for entry in collections for dataset in list_pooled_datasets(entry))]

@@ -14,7 +14,7 @@ from scm.experiment.simulation import Simulation
 from scm.observations.options import ObservationSpec
 from scm.remedies import format_setting
 
-_READING_OPTIONS = (*ObservationSpec.model_fields, "control", "soa", "experiment")
+_READING_OPTIONS = (*ObservationSpec.model_fields, "control", "soa", "experiment", "similarity_range")
 
 
 class LoadedSources(NamedTuple):
@@ -24,18 +24,21 @@ class LoadedSources(NamedTuple):
     collections: list[Collection]
 
 
-def load_sources(sources: Sequence[Source | Simulation], spec: DatasetSpec) -> LoadedSources:
-    """Load `sources` under distinct names, and reject the options of `spec` that apply to none of them."""
+def load_sources(sources: Sequence[Source | Simulation], spec: DatasetSpec, read_similarity: bool) -> LoadedSources:
+    """Load `sources` under distinct names, and reject the options of `spec` that apply to none of them.
+
+    `read_similarity` is whether any model uses the similarity of meaning.
+    """
     datasets: list[Dataset] = []
     names: set[str] = set()
     collection_paths = []
     for source in sources:
         if isinstance(source, Simulation):
-            datasets.append(_load_sampled_responses(source, spec, names))
+            datasets.append(_load_sampled_responses(source, spec, names, read_similarity))
         elif is_collection_path(source):
             collection_paths.append(Path(source))
         else:
-            datasets.append(load_dataset(source, spec, names))
+            datasets.append(load_dataset(source, spec, names, read_similarity))
         names.update(dataset.provenance.name for dataset in datasets)
     if all(dataset.provenance.identifier for dataset in datasets):
         reason = "a collection sets it for each study" if collection_paths else "the data sets are built in"
@@ -50,7 +53,9 @@ def load_sources(sources: Sequence[Source | Simulation], spec: DatasetSpec) -> L
     return LoadedSources(datasets, collections)
 
 
-def _load_sampled_responses(simulation: Simulation, spec: DatasetSpec, existing_names: set[str]) -> Dataset:
+def _load_sampled_responses(
+    simulation: Simulation, spec: DatasetSpec, existing_names: set[str], read_similarity: bool
+) -> Dataset:
     """Read a simulation's responses as human data, with the timing, controls and vocabulary of its experiment."""
     if simulation.responses is None:
         raise InputError(
@@ -59,7 +64,7 @@ def _load_sampled_responses(simulation: Simulation, spec: DatasetSpec, existing_
         )
     spec.reject_options(["experiment"], "a simulation has its own")
     simulation_spec = spec.model_copy(update={"experiment": simulation.to_experiment()})
-    return load_dataset(simulation.responses, simulation_spec, existing_names)
+    return load_dataset(simulation.responses, simulation_spec, existing_names, read_similarity)
 
 
 def _reserve_name(provenance: Provenance, names: set[str]) -> Provenance:

@@ -12,10 +12,12 @@ import pandas as pd
 from scm.analysis.fit.spec import FitSpec
 from scm.analysis.fit.trimming import estimate_trimming_shift
 from scm.columns.roles import LABEL_ROLES, SUMMARY_ROLES, TRIAL_ROLES
+from scm.columns.selection import ABSENT
+from scm.columns.similarity import SIMILARITY
 from scm.datasets.failures import impute_failures
 from scm.datasets.table4 import SIMULATIONS, Simulations
 from scm.errors import InputError, format_list
-from scm.evaluation.join import Join, append_control_rows, join_group_labels, join_observations
+from scm.evaluation.join import STIMULUS_INDEX, Join, append_control_rows, join_group_labels, join_observations
 from scm.evaluation.matching import NOT_SIMULATED, read_trial_observations, report_missing
 from scm.experiment.design import Design
 from scm.experiment.simulation import simulate_trials
@@ -23,6 +25,7 @@ from scm.io.tables import TableSource
 from scm.models.registry import create_model
 from scm.observations.context import StudyContext
 from scm.observations.dataset import Observations
+from scm.remedies import format_column_setting
 
 ParameterValues: TypeAlias = Mapping[str, float]
 
@@ -92,6 +95,8 @@ def load_observed(source: TableSource, designs: list[Design], spec: FitSpec) -> 
     join = _join_experiments(observations, keys, designs, trials)
     if "target" not in keys:
         _check_conditions_known(join)
+    if SIMILARITY in observations.rows:
+        designs = _copy_similarities(join, designs)
     report_missing(join.missing[join.missing["reason"] == NOT_SIMULATED])
 
     rows = observations.rows[join.is_joined].reset_index(drop=True)
@@ -119,10 +124,32 @@ def load_observed(source: TableSource, designs: list[Design], spec: FitSpec) -> 
     )
 
 
+def _copy_similarities(join: Join, designs: list[Design]) -> list[Design]:
+    """Return `designs` with the observations' similarities of meaning, which replace any of their own."""
+    observations = join.observations
+    if observations.measure != "rt" or "target" not in join.keys:
+        raise InputError(
+            f"{observations.source} is matched to the experiment by condition, so its similarities of meaning cannot "
+            f"be used. Add them to the experiment's list, or give {format_column_setting(SIMILARITY, ABSENT)}."
+        )
+    stimulus_means = join.dataset.rows.groupby(STIMULUS_INDEX)[SIMILARITY].mean()
+    trial_counts = [len(design.trials) for design in designs]
+    similarities = np.full(sum(trial_counts), np.nan)
+    similarities[join.prediction_indices] = stimulus_means.reindex(join.stimulus_indices)
+    return [
+        replace(design, trials=design.trials.assign(**{SIMILARITY: values}))
+        for design, values in zip(designs, np.split(similarities, np.cumsum(trial_counts)[:-1]), strict=True)
+    ]
+
+
 def _create_context(designs: list[Design], spec: FitSpec) -> StudyContext:
     lexicon = designs[0].lexicon
     intervals = {design.task.mask + design.task.blank for design in designs}
+    is_requested = bool(spec.similarity_range) or SIMILARITY in map(str.lower, spec.columns)
+    is_in_designs = any(SIMILARITY in design.trials for design in designs)
     return StudyContext(
+        read_similarity=is_requested or (designs[0].model.uses_semantic_similarity() and not is_in_designs),
+        similarity_range=spec.similarity_range,
         lexicon=lexicon,
         normalize=lexicon.normalize_string,
         aliases=_list_aliases(designs, needs_experiment=len(designs) > 1 or "experiment" in spec.columns),

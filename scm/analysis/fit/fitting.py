@@ -220,7 +220,7 @@ def _load_data(spec: FitSpec, source: object, directories: Mapping[str, Path]) -
     if (spec.experiment == [TABLE4]) != (spec.observed is None):
         raise InputError(f"{source}: give a file as `observed`, or omit it with `experiment: {TABLE4}`.")
     if spec.observed is None:
-        spec.reject_options(ObservationSpec.model_fields, f"{TABLE4} has built-in observations")
+        spec.reject_options([*ObservationSpec.model_fields, "similarity_range"], f"{TABLE4} has built-in observations")
         return load_table4(spec)
     overrides = {"model": spec.model} if spec.model else {}
     designs = [

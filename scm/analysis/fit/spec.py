@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from scm import limits
+from scm.columns.similarity import SimilarityRange
 from scm.experiment.spec import ModelSetting, Name, Seed
 from scm.io.specs import OneOrMore
 from scm.observations.options import ObservationSpec
@@ -19,6 +20,7 @@ class FitSpec(ObservationSpec):
     experiment: OneOrMore[str | Path | dict[str, Any]] = Field(min_length=1)
     model: ModelSetting | None = None  # overrides each experiment's `model`
     observed: Any = None  # a path or a DataFrame
+    similarity_range: SimilarityRange | None = None  # of the ratings in `observed`
     parameters: dict[str, list[float]] = Field(min_length=1)
     scale: ScaleKind | None = None
     prior: float | None = Field(None, ge=0.001, le=10)  # the prior's SD, as a fraction of each parameter's range
