@@ -67,8 +67,8 @@ def test_experiment_examples_run(cli, write, read_page):
     pd.DataFrame({"Item": ["judge"], "Related": "jugde", "Unrelated": "olwop"}).to_excel("list.xlsx", index=False)
     examples = find_blocks(read_page("docs/experiments.md") + read_page("docs/vocabularies.md"), "yaml")
     trials = [scm.simulate(write("example.yaml", example)).trials for example in examples]
-    assert [len(table) for table in trials] == [2, 160, 3]
-    assert trials[2]["response"].tolist() == ["yes", "no", "yes"]
+    assert [len(table) for table in trials] == [2, 4, 160, 3]
+    assert trials[3]["response"].tolist() == ["yes", "no", "yes"]
 
 
 def test_explore_examples_run(cli, write, read_page):

@@ -24,7 +24,7 @@ from scm.datasets.stimulus_completion import complete_control_primes, complete_s
 from scm.datasets.stimulus_generation import generate_design
 from scm.datasets.vocabulary_selection import select_vocabulary
 from scm.errors import InputError, format_suggestion
-from scm.experiment.design import Design, load_design
+from scm.experiment.design import Design, load_design, load_design_for_any_model
 from scm.experiment.spec import Seed
 from scm.io.csv_text import format_csv
 from scm.io.text import compute_sha256
@@ -81,7 +81,8 @@ def load_dataset(
         suggestion = format_suggestion(source, list_builtin_names())
         raise InputError(f"'{source}' is neither a file, a directory nor a built-in data set. {suggestion}")
     else:
-        design = load_design(spec.experiment, is_for_any_model=read_similarity) if spec.experiment else None
+        load_experiment = load_design_for_any_model if read_similarity else load_design
+        design = load_experiment(spec.experiment) if spec.experiment else None
         dataset = read_dataset(
             Path(source) if isinstance(source, str) else source, spec, design, read_similarity=read_similarity
         )

@@ -12,7 +12,7 @@ from scm.columns.roles import is_role_header, list_usual_headers, match_headers
 from scm.columns.similarity import SIMILARITY
 from scm.datasets.records import StudyRecord, StudySpec
 from scm.errors import InputError, format_list, format_suggestion
-from scm.experiment.design import Design, load_design, make_vocabulary_absolute, read_settings
+from scm.experiment.design import Design, load_design_for_any_model, make_vocabulary_absolute, read_settings
 from scm.experiment.spec import TIMING_KEYS, ExperimentSpec
 from scm.io.layout import format_cell
 from scm.io.numbers import strip_decimal_zeros
@@ -74,9 +74,7 @@ class StudyFiles:
         """Whether the record's `similarity_range` describes a column of the data, as opposed to the stimuli."""
         if not self.has_experiment or SIMILARITY in self.record.spec.columns:
             return True
-        headers = [[] if table is None else table.frame.columns for table in (self.data, self.stimuli)]
-        is_in_data, is_in_stimuli = (bool(match_headers(columns, SIMILARITY)) for columns in headers)
-        return is_in_data and not is_in_stimuli
+        return _has_similarity_column(self.data) and not _has_similarity_column(self.stimuli)
 
     @property
     def inputs(self) -> list[Path]:
@@ -113,7 +111,7 @@ class StudyFiles:
                 keys["by"] = spec.by
         elif spec.by:
             keys["by"] = spec.by
-        design = load_design(keys, directory=self._experiment_directory, is_for_any_model=True)
+        design = load_design_for_any_model(keys, self._experiment_directory)
         return _rename_group_column(design, spec.by)
 
     def _read_experiment_keys(self) -> dict[str, object]:
@@ -188,6 +186,10 @@ def is_prime_duration(soas: pd.Series, spec: StudySpec) -> bool:
     """Return whether a file's `soas` are the prime's duration: the record's `soa` less its `mask` and `blank`."""
     interval = (spec.mask or 0) + (spec.blank or 0)
     return interval > 0 and len(spec.soa or []) == 1 and set(soas + interval) == set(spec.soa or [])
+
+
+def _has_similarity_column(table: Table | None) -> bool:
+    return table is not None and bool(match_headers(table.frame.columns, SIMILARITY))
 
 
 def _has_column(table: Table | None, name: str) -> bool:

@@ -111,18 +111,28 @@ def read_settings(spec_source: Experiment, name: str) -> Settings:
 
 
 def load_design(
-    experiment: Experiment,
-    overrides: Mapping[str, Any] | None = None,
-    directory: Path = Path(),
-    is_for_any_model: bool = False,
-    **settings: Any,
+    experiment: Experiment, overrides: Mapping[str, Any] | None = None, directory: Path = Path(), **settings: Any
 ) -> Design:
     """Validate an experiment, and load its vocabulary, model and trials.
 
     `settings` replace the experiment's keys. `overrides` come from --set: parameters, or simple keys.
     Paths are relative to the experiment file's directory, or to `directory` if `experiment` is a mapping.
-    `is_for_any_model` also reads the columns that the experiment's own model ignores.
     """
+    return _load_design(experiment, overrides, directory, settings, is_for_any_model=False)
+
+
+def load_design_for_any_model(experiment: Experiment, directory: Path = Path()) -> Design:
+    """Load an experiment for other models to run, with the columns that its own model ignores."""
+    return _load_design(experiment, None, directory, {}, is_for_any_model=True)
+
+
+def _load_design(
+    experiment: Experiment,
+    overrides: Mapping[str, Any] | None,
+    directory: Path,
+    settings: dict[str, Any],
+    is_for_any_model: bool,
+) -> Design:
     file_settings, source, path = read_settings(experiment, "The experiment")
     overrides = dict(overrides or {})
     settings |= {name: overrides.pop(name) for name in list(overrides) if name.lower() in SETTABLE_KEYS}
