@@ -80,7 +80,7 @@ def test_wrong_scale_is_rejected(write, cells, similarity_range, message):
         load_trials(path, similarity_range=similarity_range)
 
 
-def test_similarity_increases_priming_and_blanks_keep_the_estimate():
+def test_similarity_increases_priming_and_blanks_change_nothing():
     assert simulate_effect(create_list(lsa=0.9)) > simulate_effect(create_list(lsa=0.1)) + 1
     assert simulate_effect(create_list(lsa=np.nan)) == simulate_effect(create_list())
 
