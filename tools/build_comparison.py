@@ -1,15 +1,18 @@
 """Write results/comparison, which the README and the manual quote: python tools/build_comparison.py DATA_DIRECTORY"""
 
+import os
 import sys
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
+from measure_effect_error import STUDIES_PATH, write_effect_errors
 
 import scm
 from scm.io.csv_text import format_csv
 from scm.models.spatial.presets import PRESETS
+from scm.report.compare_collection_figure import plot_held_out_effects
 from scm.report.figures import COLOURS, GREY, render_plot
 
 OUTPUT_DIRECTORY = Path(__file__).parent.parent / "results/comparison"
@@ -33,7 +36,9 @@ COLUMNS = [
     "held_out",
     "exposure",
     "scaled_rmse",
+    "noise_floor",
 ]
+CORPUS_QUERY = "level == 'pooled' and study == 'corpus'"
 
 
 @render_plot
@@ -74,12 +79,25 @@ def score_variants(path, vocabulary, full_comparison):
     return scores.assign(dataset=f"{path.stem}_sample")
 
 
-def find_best_rival(comparison, lexicality, measure, statistic):
-    """Return `scm_rt`'s score, that of the best other model, and the unadjusted p of their difference."""
+def plot_corpus(comparison, models):
+    """Plot every effect on words in the corpus against its held-out prediction, with a panel for each of `models`."""
+    predictions = comparison.predictions.query("lexicality == 'word' and study.str.startswith('corpus/')")
+    scores = comparison.scores.query(f"{CORPUS_QUERY} and lexicality == 'word' and model in @models")
+    studies = predictions["study"].unique()
+    return plot_held_out_effects(predictions, scores, pd.Series(studies, studies).str.removeprefix("corpus/"))
+
+
+def find_best_rival(comparison, lexicality, measure, statistic, selection=None):
+    """Return `scm_rt`'s score, that of the best other model, and the unadjusted p of their difference.
+
+    `selection` is a further query on the scores and tests.
+    """
     condition = f"lexicality == '{lexicality}' and measure == '{measure}'"
+    if selection:
+        condition += f" and {selection}"
     scores = comparison.scores.query(condition).set_index("model")
     rival_scores = scores[statistic].drop("scm_rt")
-    rival = rival_scores.idxmin() if statistic == "scaled_rmse" else rival_scores.idxmax()
+    rival = rival_scores.idxmin() if statistic.endswith("rmse") else rival_scores.idxmax()
     tests = comparison.tests.query(f"{condition} and statistic == '{statistic}'")
     is_pair = tests[["model", "rival"]].isin(["scm_rt", rival]).all(axis=1)
     return {
@@ -97,6 +115,9 @@ def find_best_rival(comparison, lexicality, measure, statistic):
 
 
 if __name__ == "__main__":
+    os.environ["SCM_REFERENCE_DATA"] = str(Path(sys.argv[1]).resolve())  # STUDIES_PATH locates its files by this
+    studies = scm.compare(STUDIES_PATH, model="all")
+    interval_scores = write_effect_errors(studies.predictions)
     directory = Path(sys.argv[1]) / "lexical-decision"
     english = scm.compare(directory / "elp_items.csv")
     french = scm.compare(directory / "flp_items.csv", vocabulary="french")
@@ -113,10 +134,16 @@ if __name__ == "__main__":
     ]
     best_rivals.append(find_best_rival(table4, "word", "effect", "scaled_rmse"))
     best_rivals.append(find_best_rival(form_priming, "word", "rank", "tau"))
+    corpus_rival = find_best_rival(studies, "word", "effect", "rmse", CORPUS_QUERY) | {"dataset": "corpus"}
+    best_rivals.append(corpus_rival)
+    pooled_scores = studies.scores.query("level == 'pooled' and study != 'all'")
+    pooled_scores = pooled_scores.assign(dataset=pooled_scores["study"].replace("table4", "table4_with_corpus"))
     all_scores = [comparison.scores for comparison in (english, french, table4, form_priming)] + variant_scores
-    scores = pd.concat(all_scores)[COLUMNS]
+    scores = pd.concat([*all_scores, pooled_scores])[COLUMNS]
 
     OUTPUT_DIRECTORY.mkdir(exist_ok=True)
     (OUTPUT_DIRECTORY / "scores.csv").write_bytes(format_csv(scores.round(4)))
     (OUTPUT_DIRECTORY / "best_rivals.csv").write_bytes(format_csv(pd.DataFrame(best_rivals).round(4)))
     (OUTPUT_DIRECTORY / "models.png").write_bytes(plot_models(english, table4).png)
+    (OUTPUT_DIRECTORY / "intervals.csv").write_bytes(format_csv(interval_scores.round(4)))
+    (OUTPUT_DIRECTORY / "priming.png").write_bytes(plot_corpus(studies, ["scm_rt", corpus_rival["rival"]]).png)

@@ -7,7 +7,6 @@ the method works for any language and for a user's own word list.
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -29,6 +28,8 @@ _MIN_AFFIX_COUNT = 3
 _ESTABLISHED_AFFIX_COUNT = 100
 _EXPLAINED_RELIABILITY = 0.5
 _VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûü"
+# These languages' bare verb stems are seldom words: Lesung is from lesen.
+_INFINITIVE_ENDINGS = {"german": "en", "dutch": "en"}
 _CACHE_VERSION = 1
 
 
@@ -53,7 +54,7 @@ class Affix(NamedTuple):
 
 
 _NO_AFFIX = Affix(0, 0.0)
-_CONSTITUENT = Affix(200, 0.7)  # a compound's other word counts as an affix like English -er; this is not fitted
+_CONSTITUENT = Affix(200, 0.6)  # a compound's other word counts as an affix like English -er; this is not fitted
 
 
 class Split(NamedTuple):
@@ -71,11 +72,36 @@ class Split(NamedTuple):
         return " + ".join(parts)
 
 
+class Stems(NamedTuple):
+    """The words that can be a stem, with their Zipf frequencies, and the ending that a verb loses before a suffix."""
+
+    zipfs: dict[str, float]
+    infinitive_ending: str
+
+    def find_spelled_as(self, letters: str, suffix: str) -> list[str]:
+        """Find the stems that are spelled `letters` before `suffix`.
+
+        A stem may turn y into i. Before a vowel, it may also lose a final vowel or double its last consonant.
+        """
+        if len(letters) < _MIN_STEM_LENGTH:
+            return []
+        candidates = [letters]
+        if self.infinitive_ending:
+            candidates.append(letters + self.infinitive_ending)
+        if letters[-1] == "i":
+            candidates.append(letters[:-1] + "y")
+        if suffix[0] in _VOWELS:
+            candidates += [letters + vowel for vowel in "aeiou"]
+            if letters[-1] == letters[-2] and letters[-1] not in _VOWELS:
+                candidates.append(letters[:-1])
+        return [stem for stem in candidates if stem in self.zipfs and stem != letters + suffix]
+
+
 class Morphology:
     """The suffixes and prefixes of one vocabulary. `load_morphology` creates it."""
 
-    def __init__(self, stem_zipfs: dict[str, float], suffixes: dict[str, Affix], prefixes: dict[str, Affix]) -> None:
-        self._stem_zipfs = stem_zipfs
+    def __init__(self, stems: Stems, suffixes: dict[str, Affix], prefixes: dict[str, Affix]) -> None:
+        self._stems = stems
         self.suffixes = suffixes
         self.prefixes = prefixes
 
@@ -86,22 +112,22 @@ class Morphology:
             first = string[:boundary]
             second = string[boundary:]
             if second in self.suffixes:
-                stems = _iterate_stems(first, second, self._stem_zipfs)
+                stems = self._stems.find_spelled_as(first, second)
                 splits += [Split("suffix", stem, second, self.suffixes[second], True) for stem in stems]
-            if first in self.prefixes and second in self._stem_zipfs:
+            if first in self.prefixes and second in self._stems.zipfs:
                 splits.append(Split("prefix", second, first, self.prefixes[first], False))
             if self._is_constituent(first) and self._is_constituent(second):
                 splits.append(Split("compound", first, second, _CONSTITUENT, True))
                 splits.append(Split("compound", second, first, _CONSTITUENT, False))
-        return [split for split in splits if split.stem != string]
+        return splits
 
     def find_best_split(self, string: str) -> Split | None:
         """Return the split with the most productive affix, and of those the most frequent stem, or None."""
         splits = self.list_splits(string)
-        return max(splits, key=lambda split: (split.affix.productivity, self._stem_zipfs[split.stem]), default=None)
+        return max(splits, key=lambda split: (split.affix.productivity, self._stems.zipfs[split.stem]), default=None)
 
     def _is_constituent(self, string: str) -> bool:
-        return self._stem_zipfs.get(string, 0) >= _MIN_CONSTITUENT_ZIPFS.get(len(string), _MIN_STEM_ZIPF)
+        return self._stems.zipfs.get(string, 0) >= _MIN_CONSTITUENT_ZIPFS.get(len(string), _MIN_STEM_ZIPF)
 
 
 @lru_cache(maxsize=8)
@@ -110,47 +136,28 @@ def load_morphology(lexicon: Lexicon) -> Morphology:
     zipfs = np.log10(lexicon.per_million) + 3
     is_stem = (zipfs >= _MIN_STEM_ZIPF) & (lexicon.lengths >= _MIN_STEM_LENGTH)
     stem_zipfs = {lexicon.words[index]: float(zipfs[index]) for index in np.flatnonzero(is_stem).tolist()}
-    key = f"affixes-{_CACHE_VERSION}-{lexicon.fingerprint[:24]}"
+    stems = Stems(stem_zipfs, _INFINITIVE_ENDINGS.get(lexicon.language or "", ""))
+    key = f"affixes-{_CACHE_VERSION}-{stems.infinitive_ending}-{lexicon.fingerprint[:24]}"
     if stored := cache.read_entry(key):
         suffixes, prefixes = ({text: Affix(*values) for text, values in table.items()} for table in json.loads(stored))
     else:
         words = [lexicon.words[index] for index in np.flatnonzero(zipfs >= _MIN_WORD_ZIPF).tolist()]
-        suffixes = _learn_affixes([_list_endings(word, stem_zipfs) for word in words])
-        prefixes = _learn_affixes([_list_beginnings(word, stem_zipfs) for word in words])
+        suffixes = _learn_affixes([_list_endings(word, stems) for word in words])
+        prefixes = _learn_affixes([_list_beginnings(word, stems) for word in words])
         cache.write_entry(key, json.dumps([suffixes, prefixes]).encode())
-    return Morphology(stem_zipfs, suffixes, prefixes)
+    return Morphology(stems, suffixes, prefixes)
 
 
-def _iterate_stems(letters: str, suffix: str, stem_zipfs: dict[str, float]) -> Iterator[str]:
-    """Yield the words that are spelled `letters` before `suffix`.
-
-    A stem may turn y into i. Before a vowel, it may also lose a final vowel or double its last consonant.
-    """
-    if len(letters) < _MIN_STEM_LENGTH:
-        return
-    candidates = [letters]
-    if letters[-1] == "i":
-        candidates.append(letters[:-1] + "y")
-    if suffix[0] in _VOWELS:
-        candidates += [letters + vowel for vowel in "aeiou"]
-        if letters[-1] == letters[-2] and letters[-1] not in _VOWELS:
-            candidates.append(letters[:-1])
-    yield from (stem for stem in candidates if stem in stem_zipfs)
-
-
-def _list_endings(word: str, stem_zipfs: dict[str, float]) -> list[tuple[str, bool]]:
+def _list_endings(word: str, stems: Stems) -> list[tuple[str, bool]]:
     """List the endings of `word`, longest first, each with whether it follows a stem."""
     boundaries = range(max(_MIN_STEM_LENGTH, len(word) - _MAX_SUFFIX_LENGTH), len(word))
-    return [
-        (word[index:], any(stem != word for stem in _iterate_stems(word[:index], word[index:], stem_zipfs)))
-        for index in boundaries
-    ]
+    return [(word[index:], bool(stems.find_spelled_as(word[:index], word[index:]))) for index in boundaries]
 
 
-def _list_beginnings(word: str, stem_zipfs: dict[str, float]) -> list[tuple[str, bool]]:
+def _list_beginnings(word: str, stems: Stems) -> list[tuple[str, bool]]:
     """List the beginnings of `word`, longest first, each with whether it precedes a stem."""
     lengths = [length for length in reversed(_PREFIX_LENGTHS) if len(word) - length >= _MIN_STEM_LENGTH]
-    return [(word[:length], word[length:] in stem_zipfs) for length in lengths]
+    return [(word[:length], word[length:] in stems.zipfs) for length in lengths]
 
 
 def _learn_affixes(candidates_by_word: list[list[tuple[str, bool]]]) -> dict[str, Affix]:
