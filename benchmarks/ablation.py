@@ -20,7 +20,7 @@ from scm.models.tasks import Task
 TERM_GROUPS = {
     "Nothing": [],
     "Frequency": ["frequency", "rarity", "commonness", "family_by_frequency"],
-    "Length and syllables": ["length", "extra_length", "syllables"],
+    "Length and syllables": ["length", "extra_length", "shortness", "short_common", "syllables"],
     "Spelling probability": ["bigram_surprisal", "ngram_surprisal", "ending_surprisal"],
     "Repeated letters, apostrophes": ["repeated_letters", "double_letters", "apostrophe"],
     "The network's other words": ["best_match", "summed_input"],
@@ -31,15 +31,15 @@ TERM_GROUPS = {
 }
 
 
-def build_model(letter_similarity="visual", **parameters):
-    """Create `scm_rt` for English and the `megastudy` population."""
-    context = Context(load_lexicon(), "megastudy", load_letter_similarity(letter_similarity, Path())[0])
+def build_model(population, letter_similarity="visual", **parameters):
+    """Create `scm_rt` for English."""
+    context = Context(load_lexicon(), population, load_letter_similarity(letter_similarity, Path())[0])
     return create_model("scm_rt", context, (parameters, "ablation"))
 
 
 def ablate_item_terms(data_directory):
     """Yield the held-out correlations without each group of terms, with the other weights refitted on each half."""
-    model = build_model()
+    model = build_model("megastudy")
     task = Task()
     items = pd.read_csv(data_directory / "lexical-decision/elp_items.csv", keep_default_na=False, na_values="")
     items = items.assign(target=items["target"].map(model.lexicon.normalize_string), prime="", soa=0)
@@ -77,15 +77,13 @@ def ablate_priming(data_directory):
     ]
     variants = {
         "As shipped": {},
-        "`shared_letter_priming: 0`": {"shared_letter_priming": 0},
-        "`power: 2.5`, as published": {"power": 2.5},
         "`prime_rate: 1`": {"prime_rate": 1},
         "`min_competitor_zipf: 0`": {"min_competitor_zipf": 0},
         "`letter_similarity: none`": {"letter_similarity": "none"},
         "`letter_similarity`: learned embeddings": {"letter_similarity": embeddings},
     }
     for name, settings in variants.items():
-        model = build_model(**settings)
+        model = build_model("priming", **settings)
         effects = simulations.predict_effects(model, None)
         observed = simulations.rows["human"]
         mean_rts = []
@@ -145,15 +143,6 @@ def predict_other_studies(data_directory):
     means = [table.groupby("condition")[["rt", "accuracy"]].mean().loc[["TL", "RL"]] for table in (people, model)]
     yield "Transposed and replaced nonwords, held out: ms", *(format_values(table["rt"]) for table in means)
     yield "… percent errors", *(format_values(100 - 100 * table["accuracy"]) for table in means)
-
-    stimuli = read_trials("priming/viviani_italian.csv").query("lexicality == 'word'")[
-        ["target", "prime", "condition", "lexicality", "relation"]
-    ]
-    priming = scm.simulate(
-        stimuli.drop_duplicates(), model="scm_rt", vocabulary="italian", by="relation", soa=50
-    ).priming
-    effects = priming.set_index("relation")["effect"][["transparent", "opaque", "orthographic"]]
-    yield "Longer word primes: transparent, opaque, orthographic", "37, 16, 1", format_values(effects)
 
 
 if __name__ == "__main__":

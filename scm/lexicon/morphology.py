@@ -29,7 +29,7 @@ _ESTABLISHED_AFFIX_COUNT = 100
 _EXPLAINED_RELIABILITY = 0.5
 _VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûü"
 # These languages' bare verb stems are seldom words: Lesung is from lesen.
-_INFINITIVE_ENDINGS = {"german": "en", "dutch": "en"}
+_INFINITIVE_ENDINGS = {"de": "en", "nl": "en"}
 _CACHE_VERSION = 1
 
 

@@ -25,7 +25,8 @@ def test_responses_keep_the_group_without_by():
 
 
 def test_misidentification_is_reported_when_no_is_the_likelier_response(caplog):
-    trials = scm.simulate(stimuli=[{"target": "abaft", "prime": "about"}], model="scm_rt", soa=200).trials
+    stimuli = [{"target": "abaft", "prime": "about"}]
+    trials = scm.simulate(stimuli=stimuli, model="scm_rt", population="megastudy", soa=200).trials
     assert trials["response"].item() == "no"
     assert "abaft as about" in caplog.text
 

@@ -78,8 +78,8 @@ def test_cache_distinguishes_frequencies(lexicon):
     [
         ("english", "ness less ful ing er", "un over mis"),
         ("french", "ment eur ait", "re sur dé"),
-        ("german", "heit los lich", "un ver"),
-        ("dutch", "heid je loos", "on ver"),
+        ("german", "heit los lich ung", "un ver"),
+        ("dutch", "heid je loos ing", "on ver"),
         ("spanish", "mente dor", "des sobre"),
         ("italian", "mente issimo", "ri sotto"),
         ("portuguese", "mente dor", "des sobre"),

@@ -266,7 +266,8 @@ def test_corpus_gives_the_known_error_and_exposure(root, reference, monkeypatch)
     score = comparison.scores.query("study == 'all' and lexicality == 'word' and model == 'ltrs'").iloc[0]
     assert (score["n"], round(score["rmse"], 1)) == (45, 11.7)
     known_data = {entry.name: entry.known_data for entry in comparison.plan.provenances if entry.known_data}
-    assert known_data == {"angele2023_exp1": {"angele-training", "angele-test"}}
+    assert len(known_data) == 12
+    assert set(known_data.values()) == {frozenset({"corpus"})}
     masked_study = load_collection(root / "tools/priming_corpus_masks.yaml").studies[1]
     ((trials, task),) = masked_study.dataset.list_stimuli()
     assert set(task.get_prime_durations(trials)) == {50}
