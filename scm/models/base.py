@@ -99,6 +99,7 @@ class Model(Generic[ParametersT]):
     unit: ClassVar[Unit] = "ms"  # of latencies and effects
     tasks: ClassVar[frozenset[TaskName]] = frozenset({"lexical_decision"})
     calibration_parameters: ClassVar[frozenset[str]] = frozenset()  # they set the scale of times, not their order
+    offset_parameters: ClassVar[frozenset[str]] = frozenset()  # those of them that change no priming effect
     # The supported keys among population, letter_similarity, participants, sandwich, mask and blank.
     settings: ClassVar[frozenset[str]] = frozenset()
     validated_range: ClassVar[ValidatedRange | None] = None  # None for a model that is fitted to each data set

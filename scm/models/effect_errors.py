@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -64,6 +64,11 @@ class EffectErrors:
             kinds[str(kind)] = KindError(float(np.sqrt(variance)), study_count)
         rmse = float(np.sqrt(np.mean(word_effects["error"] ** 2)))
         return cls(rmse, float(np.sqrt(pooled_variance)), kinds)
+
+    def without_kinds(self) -> Self:
+        """Return the errors for conditions that no study covers, in which every kind has the widest interval."""
+        largest_sd = max([self.pooled_sd, *(error.sd for error in self.kinds.values())])
+        return replace(self, pooled_sd=largest_sd, kinds={})
 
     def compute_margin(self, kind: str) -> float:
         """Return the prediction interval's half-width for a `PrimeKind`."""

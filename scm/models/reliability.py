@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from scm.models.base import Model
+from scm.models.base import Context, Model
 from scm.models.effect_errors import EffectErrors, load_effect_errors
 from scm.models.prime_kinds import PrimeKind
 from scm.models.tasks import Task
@@ -58,13 +58,24 @@ def report_untested(model: Model, labels: Iterable[str]) -> None:
 
 
 def get_effect_errors(model: Model) -> EffectErrors | None:
-    """Return `model`'s held-out errors, or None if they were not measured, or not at its parameter values."""
+    """Return `model`'s held-out errors, or None if they were not measured, or not at its parameter values.
+
+    Another population or calibration scales the effects, and no study covers it, so every interval is the widest.
+    """
     errors = load_effect_errors().get(model.name)
     if errors is None:
         return None
-    defaults = model.parameter_class.parse(model.get_default_parameters(model.context), model.name).to_dict()
-    changed_names = {name for name, value in model.parameters.to_dict().items() if value != defaults[name]}
-    return errors if changed_names <= model.calibration_parameters else None
+    if not _find_changed_parameters(model, model.context) <= model.calibration_parameters:
+        return None
+    if _find_changed_parameters(model, model.context._replace(population=None)) <= model.offset_parameters:
+        return errors
+    return errors.without_kinds()
+
+
+def _find_changed_parameters(model: Model, context: Context) -> set[str]:
+    """Find the parameters in which `model` differs from its defaults in `context`."""
+    defaults = model.parameter_class.parse(model.get_default_parameters(context), model.name).to_dict()
+    return {name for name, value in model.parameters.to_dict().items() if value != defaults[name]}
 
 
 def compute_prediction_margin(

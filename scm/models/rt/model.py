@@ -47,6 +47,7 @@ class ReactionTimeModel(Model[NetworkParameters]):
     tasks = frozenset({"lexical_decision", "same_different"})
     settings = frozenset({"sandwich", "mask", "blank", "population", "letter_similarity", "participants"})
     calibration_parameters = frozenset({"nondecision_time", "no_delay", "caution"})
+    offset_parameters = frozenset({"nondecision_time", "no_delay"})
     validated_range = ValidatedRange(
         sandwich_durations=(33, 40),
         max_mask_duration=50,

@@ -63,3 +63,14 @@ def test_common_short_words_are_accepted():
 def test_target_without_its_accent_is_the_word():
     stimuli = pd.DataFrame({"target": ["camión", "camion"], "lexicality": "word"})
     assert scm.simulate(stimuli, model="scm_rt", vocabulary="spanish").trials["rt"].nunique() == 1
+
+
+def test_interval_is_wider_where_the_population_changes_the_effect():
+    def compute_width(**settings):
+        priming = predict_identity_priming(**settings)
+        return priming["prediction_high"] - priming["prediction_low"]
+
+    default_width = compute_width()
+    assert compute_width(parameters={"nondecision_time": 400}) == pytest.approx(default_width)
+    assert compute_width(population="megastudy") > 2 * default_width
+    assert compute_width(parameters={"caution": 0.9}) > 2 * default_width
