@@ -76,7 +76,7 @@ def predict_held_out_effects(collection, predictor, fixed_values):
 
 
 def score_variants():
-    """Yield each variant's RMSE on the corpus and on Table 4, and its mean effects in groups of the corpus."""
+    """Yield each variant's RMSE on the corpus and on Table 4, and its interaction of priming with frequency."""
     collection = load_collection(STUDIES_PATH)
     predictor = create_predictor(collection)
     for name, fixed_values in FIXED_VALUES.items():
@@ -90,12 +90,11 @@ def score_variants():
             f"{squared_errors[is_corpus].mean() ** 0.5:.2f}",
             f"{squared_errors[~is_corpus].mean() ** 0.5:.2f}",
             f"{means['low_frequency'] - means['high_frequency']:z.1f}",
-            ", ".join(f"{means[group]:z.0f}" for group in ("transparent", "opaque", "orthographic")),
         )
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     os.environ["SCM_REFERENCE_DATA"] = str(Path(sys.argv[1]).resolve())  # the collection locates its files by this
-    header = ("Without", "Corpus", "Table 4", "Rare less frequent words", "Transparent, opaque, orthographic")
+    header = ("Without", "Corpus", "Table 4", "Rare less frequent words")
     print_markdown(header, score_variants())

@@ -57,7 +57,7 @@ class ReactionTimeModel(Model[NetworkParameters]):
     )
     data_use = DataUse(
         fitted=frozenset({"table4", "corpus", "elp", "flp", "geller-training", "angele-training"}),
-        development=frozenset({"table4", "corpus", "elp", "angele-training", "angele-test"}),
+        development=frozenset({"table4", "corpus", "form-priming", "elp", "angele-training", "angele-test"}),
         refitted=frozenset({"table4", "corpus", "elp", "flp"}),
     )
 

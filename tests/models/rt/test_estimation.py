@@ -32,11 +32,11 @@ def test_priming_is_refitted_only_on_enough_studies(model):
     def predict_replications(model):  # enough to outweigh the priors
         return np.tile(predict_effects(model), 500)
 
-    effects = predict_replications(model.with_parameters({"shared_letter_priming": 0.4}))
+    effects = predict_replications(model.with_parameters({"shared_letter_priming": 0.7}))
     training = Training(Task(), effects=effects, predict_effects=predict_replications)
     assert model.fit(training._replace(study_count=MIN_PRIMING_STUDIES - 1)) is model
     fitted = model.fit(training._replace(study_count=MIN_PRIMING_STUDIES))
-    assert fitted.parameters.shared_letter_priming == pytest.approx(0.4, abs=0.03)
+    assert fitted.parameters.shared_letter_priming == pytest.approx(0.7, abs=0.03)
 
 
 @pytest.mark.parametrize("start", [0, 1])

@@ -13,7 +13,7 @@ TRIALS = pd.DataFrame(
     {
         "target": ["judge", "judge", "judge", "judge", "blorf"],
         "prime": ["egduj", "egduj", "egduj", "egdxx", "blorf"],
-        "soa": [50, 55, 100, 55, 55],
+        "soa": [33, 50, 100, 50, 50],
         "lexicality": ["word"] * 4 + ["nonword"],
     }
 )
@@ -27,7 +27,7 @@ def test_parameter_names_are_unique():
 def test_shared_letter_priming_follows_its_equation(model):
     features = model.create_features(TRIALS, Task())
     decision_input = SharedLetterPriming(rate=0.5).update_input(DecisionInput.create_zeros(len(TRIALS)), features)
-    assert decision_input.head_start == pytest.approx([0, 2.5, 5, 2.5 * 0.6**3, 0])
+    assert decision_input.head_start == pytest.approx([0, 5, 10, 5 * 0.6**3, 0])
 
 
 def test_head_start_is_scaled_by_length_and_divided_between_access_and_drift(model):

@@ -37,13 +37,13 @@ class SharedLetterPriming(Mechanism):
         float,
         Parameter(
             "shared_letter_priming",
-            "Head start per ms, from 50 to 60, of a prime whose letters are all in the target",
+            "Head start per ms, from 40 to 60, of a prime whose letters are all in the target",
             maximum=5,
             prior=Prior(mean=0.0, sd=0.75),
         ),
     ]
 
-    onset: ClassVar[int] = 50
+    onset: ClassVar[int] = 40
     offset: ClassVar[int] = 60
     exponent: ClassVar[int] = 3
 
