@@ -93,13 +93,14 @@ def test_scm_rt_example_runs(write, read_page):
         ("French word times", "dataset == 'flp_items' and lexicality == 'word' and measure == 'rt'"),
         ("French nonword times", "dataset == 'flp_items' and lexicality == 'nonword' and measure == 'rt'"),
         ("61 masked priming effects", "dataset == 'table4'"),
+        ("45 priming effects", "dataset == 'corpus' and lexicality == 'word'"),
         ("28 prime types", "dataset == 'form-priming'"),
     ],
 )
 def test_readme_headlines_equal_the_stored_scores(root, read_page, label, selection):
     (best,) = pd.read_csv(root / "results/comparison/best_rivals.csv").query(selection).itertuples()
     scores = pd.read_csv(root / "results/comparison/scores.csv").query(selection).set_index("model")[best.statistic]
-    is_error = best.statistic == "scaled_rmse"
+    is_error = best.statistic.endswith("rmse")
     rivals = scores.drop("scm_rt")
     assert scores[best.rival] == (rivals.min() if is_error else rivals.max())
 

@@ -46,3 +46,17 @@ def test_identity_priming_and_quantiles(reference):
         for table in (trials, simulation.responses)
     )
     assert sampled.tolist() == pytest.approx(observed.tolist(), abs=25)
+
+
+@pytest.mark.slow
+def test_priming_in_held_out_studies(root, reference, monkeypatch):
+    monkeypatch.setenv("SCM_REFERENCE_DATA", str(reference))
+    comparison = scm.compare(root / "tools/priming_studies.yaml", model="scm_rt")
+    selection = "model == 'scm_rt' and lexicality == 'word'"
+    rmse = comparison.scores.query(f"{selection} and level == 'pooled'").set_index("study")["rmse"]
+    assert rmse["corpus"] <= 8.5
+    assert rmse["table4"] <= 6.5
+    effects = comparison.predictions.query(f"{selection} and study.str.startswith('corpus')")
+    means = effects.groupby("group")["predicted"].mean()
+    assert means["transparent"] > means["opaque"] > means["orthographic"]
+    assert means["low_frequency"] - means["high_frequency"] >= 4
