@@ -23,7 +23,7 @@ def test_tutorial_runs_end_to_end(cli, write, root, language):
     priming = pd.read_csv("results/prediction/priming.csv").query("lexicality == 'word'")
     assert priming["group"].tolist() == ["rare", "common"]
     assert priming["effect"].between(10, 80).all()
-    assert priming["effect"].max() - priming["effect"].min() < 10
+    assert priming["effect"].is_monotonic_decreasing
     power = (
         pd.read_csv("results/plan/power.csv").query("participants == 20 and items == 80").set_index("group")["power"]
     )

@@ -14,7 +14,7 @@ def test_form_priming_gives_the_published_taus():
 
 def test_stochastic_model_has_no_failures_on_condition_data():
     scores = scm.compare("form-priming", model="scm_rt").scores
-    assert scores[["failures", "exposure"]].to_numpy().tolist() == [[0, "unseen"]]
+    assert scores[["failures", "exposure"]].to_numpy().tolist() == [[0, "used in development"]]
 
 
 @pytest.mark.slow

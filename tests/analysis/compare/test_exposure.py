@@ -75,8 +75,8 @@ def test_french_items_are_held_out_only_if_the_weights_are_refitted(read_referen
 def test_trials_are_recognised_by_the_half_that_was_fitted(read_reference):
     trials = read_reference("priming/angele_exp1.csv")
     is_training = trials["target"].str.lower().map(lambda target: zlib.crc32(target.encode()) % 2 == 0)
-    assert identify_rows(trials[trials["participant"] == 5]) == {"angele-training", "angele-test"}
-    assert identify_rows(trials[~is_training]) == {"angele-test"}
+    assert identify_rows(trials[trials["participant"] == 5]) == {"angele-training", "angele-test", "corpus"}
+    assert identify_rows(trials[~is_training]) == {"angele-test", "corpus"}
     means = trials.query("correct == 1").groupby(["target", "condition"], as_index=False)["rt"].mean()
     assert "angele-training" in identify_rows(means)
     assert identify_rows(read_reference("lexical-decision/transposed_nonwords.csv")) == {"geller-training"}

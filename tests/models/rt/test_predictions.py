@@ -118,7 +118,7 @@ def test_slower_population_gains_more_from_a_prime():
         for name in ("priming", "megastudy")
     )
     assert 0 < priming["effect"].item() < megastudy["effect"].item()
-    assert priming["latency"].item() < megastudy["latency"].item()
+    assert priming["control_latency"].item() < megastudy["control_latency"].item()
     with pytest.raises(scm.InputError, match="Did you mean 'megastudy'"):
         scm.simulate(stimuli=["judge"], model="scm_rt", population="megastudi")
 

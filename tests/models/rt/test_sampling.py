@@ -12,7 +12,7 @@ EXPERIMENT = {
 
 def test_sampled_trials_have_the_predicted_moments():
     # Without item effects, which 120 targets would not average out.
-    simulation = scm.simulate(EXPERIMENT, participants=600, parameters={"item_drift_share": 0, "item_time_sd": 0})
+    simulation = scm.simulate(EXPERIMENT, participants=4000, parameters={"item_drift_share": 0, "item_time_sd": 0})
     for lexicality, expected in simulation.trials.groupby("lexicality"):
         sampled = simulation.responses[simulation.responses["lexicality"] == lexicality]
         rt = sampled["rt"][sampled["correct"] == 1]
