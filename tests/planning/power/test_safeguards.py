@@ -29,7 +29,9 @@ def test_large_pilot_outweighs_the_defaults(create_stimuli, sample_trials):
     assert estimates[list(sd)].to_dict() == pytest.approx(sd, rel=0.2)
 
 
-@pytest.mark.parametrize("settings", [{"soa": 200}, {"soa": [50, 120]}, {"soa": 150, "mask": 100}, {"blank": 100}])
+@pytest.mark.parametrize(
+    "settings", [{"soa": 200}, {"soa": [50, 120]}, {"soa": 150, "mask": 100}, {"soa": 150, "blank": 100}]
+)
 def test_untested_prediction_requires_an_effect(settings):
     with pytest.raises(scm.InputError, match=r"not tested against people.*`effect: 20`"):
         scm.power(experiment=EXPERIMENT | settings)
