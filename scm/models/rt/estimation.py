@@ -74,10 +74,13 @@ def _create_predictors(mechanism: type[WeightedTerms], features: TrialFeatures) 
 
 
 def _estimate_population(model: "ReactionTimeModel", features: TrialFeatures, items: pd.DataFrame) -> dict[str, float]:
-    """Estimate `nondecision_time`, and also `caution` and `no_delay` if `items` can identify them."""
+    """Estimate `nondecision_time`, and also `caution` and `no_delay` if `items` can identify them.
+
+    `caution` scales priming effects, and item means determine it poorly, so primed items leave it as it is.
+    """
     is_yes_correct = features.task.is_yes_correct(items)
     names = ["nondecision_time"]
-    if len(list_observed_measures(items)) > 1:
+    if len(list_observed_measures(items)) > 1 and (items["prime"] == "").all():
         names.append("caution")
     if is_yes_correct.any() and not is_yes_correct.all():
         names.append("no_delay")

@@ -68,6 +68,13 @@ def test_fit_converges_where_a_clipped_term_hides_the_slope():
     assert estimates["slope"] == pytest.approx(0.4, abs=0.03)
 
 
+def test_calibration_to_primed_items_changes_no_priming_effect(model):
+    items = create_items(model.with_parameters({"nondecision_time": 400, "caution": 0.3}), 40)
+    fitted = model.fit(Training(Task(), items=items.assign(prime="xxxxx", soa=50)))
+    assert fitted.parameters.nondecision_time != model.parameters.nondecision_time
+    assert predict_effects(fitted) == pytest.approx(predict_effects(model))
+
+
 @pytest.mark.parametrize("start_caution", [0.01, 0.6, 5])
 def test_population_is_recovered_from_few_items(model, start_caution):
     expected = {"nondecision_time": 400, "caution": 0.9, "no_delay": 30}
