@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scm import limits
+from scm.columns.similarity import SIMILARITY
 from scm.errors import InputError
 from scm.experiment.design import Design
 
@@ -32,7 +33,7 @@ def sample_participants(design: Design, jobs: int | None = None) -> pd.DataFrame
             "condition",
             "lexicality",
             "soa",
-            *trials.filter(["reference", "group", "semantic_similarity"]),
+            *trials.filter(["reference", "group", SIMILARITY]),
             *design.by,
         ]
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from scm.columns.labels import CONTROL_LABELS, parse_lexicality
 from scm.columns.roles import is_role_header, is_tentative_header
+from scm.columns.similarity import SIMILARITY
 from scm.errors import InputError, format_list
 from scm.io.layout import matches_header
 from scm.io.numbers import is_numeric_text
@@ -90,7 +91,7 @@ def _is_condition_column(cells: pd.Series) -> bool:
 def _has_other_role(name: str) -> bool:
     return (
         is_role_header(name, "reference")
-        or is_role_header(name, "semantic_similarity")
+        or is_role_header(name, SIMILARITY)
         or is_role_header(name, "lexicality")
         or is_tentative_header(name, "lexicality")
     )

@@ -5,12 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
+from scm.columns.similarity import SIMILARITY
 from scm.models.rt.component import Parameter, Prior
 from scm.models.rt.features import TrialFeatures
 from scm.models.rt.mechanisms.base import Mechanism
 from scm.models.rt.response import DecisionInput
-
-SIMILARITY_COLUMN = "semantic_similarity"
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class StemPriming(Mechanism):
         if (trials["prime"] == "").all():
             return np.zeros(len(trials))
         stems = features.shared_stems
-        similarity = trials[SIMILARITY_COLUMN].to_numpy(float) if SIMILARITY_COLUMN in trials else np.nan
+        similarity = trials[SIMILARITY].to_numpy(float) if SIMILARITY in trials else np.nan
         transparency = np.nan_to_num(self.similarity_weight * (similarity - 0.5))
         shares = ((stems["stem"] != "").to_numpy() & features.get_term("has_node")).astype(float)
         for side in ("prime", "target"):
